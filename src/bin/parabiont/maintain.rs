@@ -1,0 +1,197 @@
+//! Looking after a store: `revoke`, `list`, `prune`, `backup`, `restore` and `move`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use parabiont::{
+    Bond, BondId, BondQuery, BondState, Class, Digest, Erasure, IssuerName, Name, Store, format_time,
+};
+use serde_json::json;
+
+use crate::args::{bond_id, one_of, parsed};
+use crate::output::{Exit, Output, count};
+use crate::store_args::{Paging, StoreArg, with_progress};
+
+/// Close a bond and its whole line for good, or everything that a key has signed
+#[derive(Args)]
+pub struct Revoke {
+    /// The bond; an id that was never seen is blocked all the same, with exit code 3
+    #[arg(value_parser = bond_id, required_unless_present = "key", conflicts_with = "key")]
+    bond_id: Option<BondId>,
+    /// Revoke the key with this fingerprint instead
+    #[arg(long, value_name = "FINGERPRINT", value_parser = |text: &str| parsed::<Digest>(&text.to_ascii_lowercase()))]
+    key: Option<Digest>,
+    #[command(flatten)]
+    store: StoreArg,
+}
+
+impl Revoke {
+    pub fn run(self, out: &Output) -> Exit {
+        let store = self.store.open()?;
+        let (what, revocation) = match (self.bond_id, self.key) {
+            (Some(id), _) => (format!("bond {id}"), store.revoke(&id)?),
+            (_, Some(key)) => (format!("key {key}"), store.revoke_key(&key)?),
+            _ => unreachable!("clap requires one of the two"),
+        };
+        out.report(&revocation, || {
+            let summary = if revocation.seen {
+                format!("revoked {what}")
+            } else {
+                format!("blocked {what}, which this store has never seen; check for a typo")
+            };
+            with_erasure(summary, revocation.erasure)
+        })?;
+        Ok(if revocation.seen { 0 } else { Class::Absent.code() })
+    }
+}
+
+fn with_erasure(summary: String, erasure: Erasure) -> Vec<String> {
+    let pending = (erasure == Erasure::Pending)
+        .then(|| "a reader still holds erased text in the log; the next write or open removes it".into());
+    [summary].into_iter().chain(pending).collect()
+}
+
+/// List bonds, oldest first
+#[derive(Args)]
+pub struct List {
+    #[command(flatten)]
+    store: StoreArg,
+    /// Only those in this state
+    #[arg(long, value_parser = one_of(BondState::ALL, BondState::as_str))]
+    state: Option<BondState>,
+    /// Only this issuer's, by name or key fingerprint
+    #[arg(long, value_parser = parsed::<IssuerName>)]
+    issuer: Option<IssuerName>,
+    /// Only those for this purpose
+    #[arg(long, value_parser = parsed::<Name>)]
+    purpose: Option<Name>,
+    /// Only the live bond that was accepted last
+    #[arg(long, conflicts_with_all = ["state", "after", "limit"])]
+    newest: bool,
+    #[command(flatten)]
+    paging: Paging,
+}
+
+impl List {
+    pub fn run(self, out: &Output) -> Exit {
+        let store = self.store.open()?;
+        let query = BondQuery {
+            state: self.state,
+            issuer: self.issuer,
+            purpose: self.purpose,
+            ..BondQuery::default()
+        };
+        let line = |bond: &Bond| {
+            let Bond { bond_id, state, purpose, issuer, .. } = bond;
+            format!(
+                "{bond_id}  {state:10}  {purpose}  {}  until {}  from {issuer}",
+                count(bond.items, "item"),
+                format_time(bond.expires_at)
+            )
+        };
+        if self.newest {
+            let bond = store.newest(&query)?;
+            return out.report(&bond, || [line(&bond)]);
+        }
+        out.list(
+            &self.paging,
+            |after, limit| {
+                store.bonds(&BondQuery { after, limit, ..query.clone() }).map(|page| (page.items, page.next))
+            },
+            line,
+        )
+    }
+}
+
+/// Erase the text of expired and closed bonds; ids and history stay
+#[derive(Args)]
+pub struct Prune {
+    #[command(flatten)]
+    store: StoreArg,
+    /// Also clear expired objects out of this delivery folder's refused/
+    #[arg(long, value_name = "DIR")]
+    folder: Vec<PathBuf>,
+}
+
+impl Prune {
+    pub fn run(self, out: &Output) -> Exit {
+        let store = self.store.open()?;
+        let removed = self.folder.iter().map(|folder| store.prune_folder(folder)).sum::<Result<u64, _>>()?;
+        let pruned = store.prune()?;
+        out.report(&json!({ "erased": pruned.erased, "erasure": pruned.erasure, "removed": removed }), || {
+            with_erasure(
+                format!(
+                    "erased {}, and removed {}",
+                    count(pruned.erased, "text"),
+                    count(removed, "refused file")
+                ),
+                pruned.erasure,
+            )
+        })
+    }
+}
+
+/// Write a checked copy of a store, while it stays in use
+#[derive(Args)]
+pub struct Backup {
+    /// The new SQLite file; it holds item text, which later revocations do not erase
+    file: PathBuf,
+    #[command(flatten)]
+    store: StoreArg,
+}
+
+impl Backup {
+    pub fn run(self, out: &Output) -> Exit {
+        let copy = self.store.open()?.backup(&self.file)?;
+        out.report(&copy, || [format!("backed up to {}, through head {}", self.file.display(), copy.head)])
+    }
+}
+
+/// Rebuild a store from a backup, undoing none of its closures
+#[derive(Args)]
+pub struct Restore {
+    /// What `backup` wrote
+    backup: PathBuf,
+    /// The store to rebuild, which may be damaged or missing
+    #[arg(long, value_name = "STORE")]
+    store: PathBuf,
+}
+
+impl Restore {
+    pub fn run(self, out: &Output) -> Exit {
+        let restored = with_progress(&Store::open(&self.backup)?).restore_to(&self.store)?;
+        let since = match restored.had_live_store {
+            true => format!(
+                "carried over {}; {} unreadable",
+                count(restored.carried, "later record"),
+                count(restored.unreadable, "row")
+            ),
+            false => "there was no store here, so repeat any revocation made since the backup".into(),
+        };
+        out.report(&restored, || {
+            with_erasure(
+                format!("restored through record {}; {since}", restored.backup.seq),
+                restored.erasure,
+            )
+        })
+    }
+}
+
+/// Retire a store and move it, history intact, as from SQLite to PostgreSQL
+#[derive(Args)]
+pub struct Move {
+    #[command(flatten)]
+    store: StoreArg,
+    /// Its new location, which has no store; run this again to finish a move that was broken off
+    #[arg(long, value_name = "STORE")]
+    to: PathBuf,
+}
+
+impl Move {
+    pub fn run(self, out: &Output) -> Exit {
+        let moved = self.store.open()?.move_to(&self.to)?;
+        out.report(&moved, || {
+            [format!("moved, through head {}; the old store now answers unknown", moved.head)]
+        })
+    }
+}

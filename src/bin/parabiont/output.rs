@@ -1,0 +1,140 @@
+//! Printing, for people or as JSON. Nothing reaches a terminal without its invisible characters shown.
+
+use std::io::{self, Write};
+
+use parabiont::{Capsule, Error, Item, Progress, Reason, Result, format_time, visible, visible_json};
+use serde::Serialize;
+use serde_json::json;
+
+/// The exit code of a command that has printed its result, or the failure still to be printed.
+pub type Exit = Result<u8>;
+
+pub struct Output {
+    json: bool,
+}
+
+impl Output {
+    pub fn new(json: bool) -> Self {
+        Self { json }
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.json
+    }
+
+    /// Prints `value` under `--json`, and otherwise the lines.
+    pub fn report<L: IntoIterator<Item = String>>(
+        &self,
+        value: &impl Serialize,
+        lines: impl FnOnce() -> L,
+    ) -> Exit {
+        if self.json {
+            return self.raw(&(safe_json(value)? + "\n"));
+        }
+        self.raw(&lines().into_iter().map(|line| format!("{}\n", visible(&line))).collect::<String>())
+    }
+
+    /// Prints text that is known to be safe as it is.
+    pub fn raw(&self, text: &str) -> Exit {
+        let mut stdout = io::stdout().lock();
+        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+            Ok(()) => Ok(0),
+            // The reader has had enough, as `head` does; this is the code that SIGPIPE would give.
+            Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => std::process::exit(141),
+            Err(cause) => Err(Reason::FileUnusable.because(format!("standard output: {cause}"))),
+        }
+    }
+
+    /// A remark for people, on standard error.
+    pub fn note(&self, line: &str) {
+        if !self.json {
+            let _ = writeln!(io::stderr(), "{}", visible(line));
+        }
+    }
+
+    /// Prints a failure, and returns its exit code.
+    pub fn fail(&self, error: &Error) -> u8 {
+        self.note(&error.to_string());
+        let _ = self.report(error, Vec::new);
+        error.class().code()
+    }
+
+    pub fn capsule(&self, capsule: &Capsule, state: Progress) -> Exit {
+        let value = json!({ "verification_state": state, "issuer": capsule.issuer(), "capsule": capsule });
+        self.report(&value, || {
+            let header = [
+                format!("{state}: bond {}", capsule.bond_id()),
+                format!(
+                    "from {} for {}, until {}",
+                    capsule.issuer(),
+                    capsule.purpose(),
+                    format_time(capsule.expires_at())
+                ),
+            ];
+            header.into_iter().chain(capsule.state().iter().flat_map(|item| item_lines(item, "")))
+        })
+    }
+
+    /// Prints a list as its pages arrive, so that memory stays flat. `page` gets the cursor.
+    #[cfg(feature = "store")]
+    pub fn list<T: Serialize>(
+        &self,
+        paging: &crate::store_args::Paging,
+        mut page: impl FnMut(Option<String>, Option<usize>) -> Result<(Vec<T>, Option<String>)>,
+        line: impl Fn(&T) -> String,
+    ) -> Exit {
+        let (mut items, mut next) = page(paging.after.clone(), paging.limit.or(Some(1000)))?;
+        let (mut text, mut count, mut failure) =
+            (String::from(if self.json { "{\"items\":[" } else { "" }), 0, None);
+        loop {
+            for item in &items {
+                match self.json {
+                    true => text.extend([if count > 0 { "," } else { "" }, &safe_json(item)?]),
+                    false => text.extend([&visible(&line(item)), "\n"]),
+                }
+                count += 1;
+            }
+            self.raw(&std::mem::take(&mut text))?;
+            if paging.limit.is_some() || next.is_none() {
+                break;
+            }
+            match page(next.clone(), Some(1000)) {
+                Ok(following) => (items, next) = following,
+                Err(error) => {
+                    failure = Some(error);
+                    break;
+                }
+            }
+        }
+        match (&failure, &next) {
+            (Some(error), _) => self.note(&error.to_string()),
+            (None, Some(next)) => self.note(&format!("more follow: --after {next}")),
+            (None, None) if count == 0 => self.note("none"),
+            (None, None) => {}
+        }
+        if self.json {
+            // A failure part-way still leaves one object: the items so far, and the failure's fields.
+            let rest = failure.as_ref().map_or_else(|| safe_json(&json!({ "next": next })), safe_json)?;
+            self.raw(&format!("],{}\n", &rest[1..]))?;
+        }
+        Ok(failure.map_or(0, |error| error.class().code()))
+    }
+}
+
+fn safe_json(value: &impl Serialize) -> Result<String> {
+    let json =
+        serde_json::to_string(value).map_err(|cause| Reason::ArgumentInvalid.because(cause.to_string()))?;
+    Ok(visible_json(&json).into_owned())
+}
+
+/// An item with each line of its text quoted, so that none can pass for a line of ours.
+pub fn item_lines(item: &Item, remark: &str) -> Vec<String> {
+    let header = [String::new(), format!("[{}] {} on {}{remark}", item.id, item.kind, item.topic)];
+    header.into_iter().chain(item.text.split('\n').map(|line| format!("| {line}"))).collect()
+}
+
+/// "1 item", "2 items".
+pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
+    let number = number.try_into().unwrap_or_default();
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

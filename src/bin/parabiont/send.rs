@@ -1,0 +1,243 @@
+//! The sender's commands: `keygen`, `pack`, `parcel`, `renew` and `notice`.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use parabiont::{
+    BondId, Candidate, Error, Issuer, PackOptions, ParcelOptions, Policy, PrivateKey, RenewOptions, Result,
+    Review, Sealed, Withheld, WithholdReason, format_time, inspect,
+};
+use serde_json::json;
+
+use crate::args::{Destination, bond_id, load, private_key, read};
+use crate::output::{Exit, Output, count};
+
+/// Make a key pair: issuer.pem and issuer.pub.pem
+#[derive(Args)]
+pub struct Keygen {
+    /// Where to write them; nothing is ever overwritten
+    dir: PathBuf,
+}
+
+impl Keygen {
+    pub fn run(self, out: &Output) -> Exit {
+        let files = PrivateKey::generate()?.save(&self.dir)?;
+        out.report(&files, || {
+            [
+                format!("private key  {}  (keep it secret)", files.private_key.display()),
+                format!("public key   {}  (give it to receivers)", files.public_key.display()),
+                format!("fingerprint  {}", files.fingerprint),
+            ]
+        })
+    }
+}
+
+/// Filter a reviewed candidate, and sign what is left as an envelope
+#[derive(Args)]
+pub struct Pack {
+    /// The items that the sender proposes
+    #[arg(long, value_name = "FILE")]
+    candidate: PathBuf,
+    /// What `review` wrote for them
+    #[arg(long, value_name = "FILE")]
+    review: PathBuf,
+    /// The policy, which the receiver must hold too
+    #[arg(long, value_name = "FILE")]
+    policy: PathBuf,
+    /// The key to sign with
+    #[arg(long, value_name = "FILE", required_unless_present = "dry_run")]
+    private_key: Option<PathBuf>,
+    #[command(flatten)]
+    destination: Destination,
+    /// Use this id instead of a random one
+    #[arg(long, value_name = "UUID", value_parser = bond_id)]
+    bond_id: Option<BondId>,
+    /// Issue it at this Unix time instead of now
+    #[arg(long, value_name = "TIME")]
+    now: Option<i64>,
+    /// Fail if an approved item is withheld
+    #[arg(long)]
+    strict: bool,
+    /// Say what would be withheld and why, and sign nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Pack {
+    pub fn run(self, out: &Output) -> Exit {
+        let policy = load(&self.policy, Policy::parse)?;
+        let (candidate, review) =
+            (load(&self.candidate, Candidate::parse)?, load(&self.review, Review::parse)?);
+        let explain = |error: &Error| {
+            for item in
+                error.detail("withheld").and_then(|withheld| withheld.as_array()).into_iter().flatten()
+            {
+                if let (Some(id), Some(Ok(reason))) =
+                    (item["id"].as_str(), item["reason"].as_str().map(str::parse))
+                {
+                    out.note(&withheld_line(id, reason));
+                }
+            }
+        };
+        let lines = |summary, withheld: &[Withheld]| {
+            withheld
+                .iter()
+                .map(|item| withheld_line(item.id.as_str(), item.reason))
+                .chain([summary])
+                .collect::<Vec<_>>()
+        };
+
+        let Some(key) = self.private_key.filter(|_| !self.dry_run) else {
+            let selection = policy.select(&candidate, &review, self.strict).inspect_err(explain)?;
+            let ids: Vec<_> = selection.items.iter().map(|item| item.id.as_str()).collect();
+            let summary = format!("would pack {}: {}", count(ids.len(), "item"), ids.join(" "));
+            return out.report(&json!({ "items": ids, "withheld": selection.withheld }), || {
+                lines(summary, &selection.withheld)
+            });
+        };
+        self.destination.spare(&[&self.candidate, &self.review, &self.policy, &key])?;
+        let options = PackOptions { bond_id: self.bond_id, now: self.now, strict: self.strict };
+        let packed = Issuer::new(&policy, &private_key(&key)?)
+            .pack(&candidate, &review, &options)
+            .inspect_err(explain)?;
+        let items = count(candidate.items().len() - packed.withheld.len(), "item");
+        let summary =
+            format!("packed {items} as bond {}, until {}", packed.bond_id, format_time(packed.expires_at));
+        let value = json!({ "bond_id": packed.bond_id, "expires_at": packed.expires_at, "withheld": packed.withheld });
+        self.destination.deliver(out, "envelope", &packed.envelope, value, lines(summary, &packed.withheld))
+    }
+}
+
+fn withheld_line(id: &str, reason: WithholdReason) -> String {
+    format!("withheld {id} ({reason}): {}", reason.advice())
+}
+
+#[derive(Args)]
+struct Signing {
+    /// The policy that the capsule was packed under
+    #[arg(long, value_name = "FILE")]
+    policy: PathBuf,
+    /// The issuer's key
+    #[arg(long, value_name = "FILE")]
+    private_key: PathBuf,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+impl Signing {
+    fn load(&self) -> Result<(Policy, PrivateKey)> {
+        self.destination.spare(&[&self.policy, &self.private_key])?;
+        Ok((load(&self.policy, Policy::parse)?, private_key(&self.private_key)?))
+    }
+}
+
+#[derive(Args)]
+struct Sealing {
+    #[command(flatten)]
+    signing: Signing,
+    #[cfg(feature = "store")]
+    #[command(flatten)]
+    runtime: crate::relate::AsRuntime,
+}
+
+impl Sealing {
+    fn run(&self, out: &Output, seal: impl Fn(Issuer) -> Result<Sealed>) -> Exit {
+        let (policy, key) = self.signing.load()?;
+        #[cfg(feature = "store")]
+        let issuer = self.runtime.issuer(out, &policy, &key)?;
+        #[cfg(not(feature = "store"))]
+        let issuer = Issuer::new(&policy, &key);
+
+        let Sealed { parcel, bond_id, line, generation, expires_at, .. } = seal(issuer)?;
+        let summary = format!(
+            "sealed bond {bond_id} as generation {generation} of line {line}, until {}",
+            format_time(expires_at)
+        );
+        let value =
+            json!({ "bond_id": bond_id, "line": line, "generation": generation, "expires_at": expires_at });
+        self.signing.destination.deliver(out, "parcel", &parcel, value, vec![summary])
+    }
+}
+
+/// Seal a manifest around an envelope
+#[derive(Args)]
+pub struct Parcel {
+    /// An envelope that this key packed
+    envelope: PathBuf,
+    #[command(flatten)]
+    sealing: Sealing,
+    /// The priority in its name [default: normal]
+    #[arg(long)]
+    priority: Option<String>,
+    /// Make it the next generation after this envelope or parcel
+    #[arg(long, value_name = "FILE", conflicts_with = "fork_of")]
+    renews: Option<PathBuf>,
+    /// Make it a new line that goes on from this closed envelope or parcel
+    #[arg(long, value_name = "FILE")]
+    fork_of: Option<PathBuf>,
+}
+
+impl Parcel {
+    pub fn run(self, out: &Output) -> Exit {
+        let earlier = |path: Option<&Path>| {
+            path.map(|path| load(path, inspect).map(|object| object.claimed.to_string())).transpose()
+        };
+        let options = ParcelOptions {
+            renews: earlier(self.renews.as_deref())?,
+            fork_of: earlier(self.fork_of.as_deref())?,
+            priority: self.priority,
+        };
+        let envelope = read(&self.envelope)?;
+        self.sealing.run(out, |issuer| issuer.parcel(&envelope, &options))
+    }
+}
+
+/// Put the same items on a new lease, as the next generation of their line
+#[derive(Args)]
+pub struct Renew {
+    /// The line's latest envelope or parcel
+    previous: PathBuf,
+    #[command(flatten)]
+    sealing: Sealing,
+    /// Use this id instead of a random one
+    #[arg(long, value_name = "UUID", value_parser = bond_id)]
+    bond_id: Option<BondId>,
+    /// Issue it at this Unix time instead of now
+    #[arg(long, value_name = "TIME")]
+    now: Option<i64>,
+}
+
+impl Renew {
+    pub fn run(self, out: &Output) -> Exit {
+        let previous = read(&self.previous)?;
+        self.sealing.run(out, |issuer| {
+            issuer.renew(&previous, &RenewOptions { bond_id: self.bond_id, now: self.now })
+        })
+    }
+}
+
+/// Sign a notice that revokes a whole line at every receiver that gets it
+#[derive(Args)]
+pub struct Notice {
+    /// Any envelope or parcel of the line
+    object: PathBuf,
+    #[command(flatten)]
+    signing: Signing,
+    /// Issue it at this Unix time instead of now
+    #[arg(long, value_name = "TIME")]
+    now: Option<i64>,
+}
+
+impl Notice {
+    pub fn run(self, out: &Output) -> Exit {
+        let (policy, key) = self.signing.load()?;
+        let notice = Issuer::new(&policy, &key).notice(read(&self.object)?, self.now)?;
+        self.signing.destination.deliver(
+            out,
+            "notice",
+            &notice,
+            json!({}),
+            vec!["signed the notice; it takes effect where it is accepted".into()],
+        )
+    }
+}

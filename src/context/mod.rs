@@ -1,0 +1,12 @@
+//! Context items, the candidate that proposes them and the review that approves them.
+
+mod candidate;
+mod item;
+mod names;
+mod review;
+
+pub use candidate::{Candidate, CandidateItem};
+pub use item::{Item, Kind};
+pub(crate) use item::{MAX_ITEMS, first_repeat, longer_than};
+pub use names::{BondId, IssuerName, ItemId, Name, RelationshipId};
+pub use review::Review;

@@ -1,0 +1,232 @@
+//! Handoff windows (CEP 11.1): moving an unclaimed object to a second folder, and following it there.
+
+use std::ffi::OsStr;
+use std::fs::{self, Metadata};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::folder::{Claim, Listing};
+use super::publish::{
+    PublishOptions, check_still_fresh, handoff_marker, no_folder, place, read_regular, unavailable,
+};
+use crate::context::{BondId, Name};
+use crate::error::{Error, Reason, Result, words};
+use crate::files;
+use crate::objects::{Notification, ObjectType, SignedObject, Surface};
+use crate::store::{Fact, Ledger, Route, Store, Subject, Window};
+
+/// A published object, and where it goes if nobody claims it.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct HandoffOptions {
+    /// The folder that it was published to.
+    pub folder: PathBuf,
+    /// Its name there: the notification's `envelope_name`.
+    pub name: String,
+    /// How long it may wait, from the first call. Allow for the slowest receiver that is still well.
+    pub window_seconds: u32,
+    /// The second folder. Without one a window would only be an expiry.
+    pub to: PathBuf,
+    /// What carries over, for the record, such as `content` and `lease`. Admission never does.
+    pub preserved: Vec<Name>,
+}
+
+words! {
+    /// Where a handoff stands.
+    pub enum HandoffState {
+        /// The window is still open; call again when it lapses.
+        Waiting = "waiting",
+        /// The object has been claimed from the first folder.
+        Claimed = "claimed",
+        /// It was found unclaimed after the window, and is in the second folder.
+        Moved = "moved",
+    }
+}
+
+/// The result of one look at a handoff window.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Handoff {
+    /// Where it stands.
+    pub state: HandoffState,
+    /// When the window lapses, in Unix seconds.
+    pub lapses_at: i64,
+    /// The notification for the second folder, from the call that moved the object.
+    pub notification: Option<Notification>,
+}
+
+struct Found {
+    object: SignedObject,
+    bytes: Vec<u8>,
+    metadata: Metadata,
+}
+
+impl Store {
+    /// Opens a handoff window on the first call, and acts on it on any call after it has lapsed.
+    pub fn hand_off(&self, options: &HandoffOptions) -> Result<Handoff> {
+        let (from, to, name) =
+            (folder_name(&options.folder)?, folder_name(&options.to)?, Surface::parse(&options.name)?.name);
+        if from == to || !(1..=16).contains(&options.preserved.len()) {
+            return Err(Reason::ArgumentInvalid
+                .because("a handoff needs a second folder, and a list of 1 to 16 things that it preserves"));
+        }
+        Listing::of(&options.folder, OsStr::new(""), 1)?;
+        let found = find(&options.folder.join(&name))?;
+        let (window, fell_back) = self.write(|ledger| match ledger.fact(Subject::window(&name))? {
+            Some(Fact::FellBack { window, .. }) if window.from == from => Ok((window, true)),
+            Some(Fact::WindowOpened(window)) if window.from == from && window.to == to => Ok((window, false)),
+            _ => {
+                let bond_id = found.as_ref().and_then(|found| found.object.bond_id());
+                let lapses_at = ledger.now.saturating_add(options.window_seconds.into());
+                let preserved = options.preserved.iter().map(Name::to_string).collect();
+                let window = Window { name, bond_id, from, to, lapses_at, preserved };
+                ledger.append(Fact::WindowOpened(window.clone())).map(|_| (window, false))
+            }
+        })?;
+
+        let report = |state, notification| Ok(Handoff { state, lapses_at: window.lapses_at, notification });
+        if found.is_some() && !fell_back && self.now() < window.lapses_at {
+            return report(HandoffState::Waiting, None);
+        }
+        match found.map(|found| self.fall_back(&window, &found)).transpose()?.flatten() {
+            Some(notification) => report(HandoffState::Moved, Some(notification)),
+            None if fell_back => report(HandoffState::Moved, None),
+            None => {
+                self.write(|ledger| ledger.append(probed(&window, false)).map(drop))?;
+                report(HandoffState::Claimed, None)
+            }
+        }
+    }
+
+    /// Moves the object, unless a receiver claims it first. The claim is the probe.
+    fn fall_back(&self, window: &Window, found: &Found) -> Result<Option<Notification>> {
+        let (from, to, name) = (Path::new(&window.from), Path::new(&window.to), OsStr::new(&window.name));
+        check_still_fresh(&found.object, self.now())?;
+        let claim = Claim::new(from)?;
+        if !claim.take(name, &found.metadata)? {
+            return Ok(None);
+        }
+        // The route is on record before the object can be read anywhere along it.
+        self.write(|ledger| {
+            ledger.append(probed(window, true))?;
+            ledger.append(Fact::FellBack { window: window.clone(), cause: "window-lapsed".into() })?;
+            reroute(ledger, window, &found.object)
+        })?;
+        let copy = |found: &Found, name: &str| {
+            let priority = Surface::parse(name).ok().map(|surface| surface.parts.priority);
+            place(
+                &found.object,
+                &found.bytes,
+                to,
+                &PublishOptions { priority, now: Some(self.now()), ..PublishOptions::default() },
+            )
+        };
+        if let Some(line) = found.object.line() {
+            let marker = handoff_marker(from, &line);
+            if marker.symlink_metadata().is_err() {
+                files::create(&marker, b"")?;
+            }
+            // Notices and renewals that wait beside it go too, and first.
+            for entry in fs::read_dir(from).map_err(|cause| unavailable(from, cause))?.flatten() {
+                if let Some(name) = entry.file_name().to_str().filter(|name| !name.starts_with('.'))
+                    && let Ok(Some(follower)) = find(&entry.path())
+                    && follower.object.line() == Some(line)
+                    && check_still_fresh(&follower.object, self.now()).is_ok()
+                {
+                    copy(&follower, name)?;
+                }
+            }
+        }
+        let notification = copy(found, &window.name)?;
+        claim.remove(name).map_err(|cause| unavailable(from, cause))?;
+        Ok(Some(notification))
+    }
+
+    /// `publish`, to every folder that has the object's line, if a handoff has moved it from `folder`.
+    pub fn publish(
+        &self,
+        object: impl AsRef<[u8]>,
+        folder: impl AsRef<Path>,
+        options: &PublishOptions,
+    ) -> Result<Vec<Notification>> {
+        let (bytes, folder) = (object.as_ref(), folder.as_ref());
+        let object = SignedObject::parse(bytes)?;
+        let is_notice = object.object_type() == ObjectType::Notice;
+        let route = match object.line() {
+            Some(line) if is_notice => Some(self.write(|ledger| {
+                let route = Route { withdrawn: true, ..route(ledger, line)? };
+                ledger.raise(Fact::Routed(route.clone())).map(|()| route)
+            })?),
+            Some(line) => Some(self.read(|ledger| route(ledger, line))?),
+            None => None,
+        };
+
+        // A first folder that has gone must not keep a notice from the second.
+        let asked = folder
+            .canonicalize()
+            .or_else(|_| std::path::absolute(folder))
+            .map_err(|cause| Error::file(folder, cause))?;
+        let (holders, abandoned) = route.map(|route| (route.holders, route.abandoned)).unwrap_or_default();
+        let was_left = abandoned.iter().any(|folder| asked == *folder);
+        let mut folders: Vec<_> = holders
+            .into_iter()
+            .chain(abandoned.into_iter().filter(|_| is_notice))
+            .map(PathBuf::from)
+            .collect();
+        if !was_left && !folders.contains(&asked) {
+            folders.push(asked);
+        }
+        let options = PublishOptions { now: options.now.or(Some(self.now())), ..options.clone() };
+        let placed: Vec<_> = folders.iter().map(|folder| place(&object, bytes, folder, &options)).collect();
+        placed.into_iter().collect()
+    }
+}
+
+fn route(ledger: &mut Ledger<'_>, line: BondId) -> Result<Route> {
+    Ok(match ledger.fact(Subject::route(&line))? {
+        Some(Fact::Routed(route)) => route,
+        _ => Route { line, holders: Vec::new(), abandoned: Vec::new(), withdrawn: false },
+    })
+}
+
+fn reroute(ledger: &mut Ledger<'_>, window: &Window, object: &SignedObject) -> Result<()> {
+    let Some((line, envelope)) = object.line().zip(object.envelope()) else { return Ok(()) };
+    let mut route = route(ledger, line)?;
+    if route.withdrawn {
+        return Err(Reason::Revoked
+            .because(format!("a notice has been published for line {line}, so it is not handed off")));
+    }
+    for folders in [&mut route.holders, &mut route.abandoned] {
+        folders.retain(|folder| *folder != window.from && *folder != window.to);
+    }
+    // The first folder may have taken an earlier generation, which renewals must go on replacing.
+    let had_none = envelope.claims.bond_id == line;
+    if had_none { &mut route.abandoned } else { &mut route.holders }.push(window.from.clone());
+    route.holders.push(window.to.clone());
+    ledger.raise(Fact::Routed(route))
+}
+
+fn probed(window: &Window, unclaimed: bool) -> Fact {
+    Fact::WindowProbed { name: window.name.clone(), bond_id: window.bond_id, unclaimed }
+}
+
+fn find(path: &Path) -> Result<Option<Found>> {
+    match read_regular(path) {
+        Ok(Some((bytes, metadata))) => {
+            Ok(Some(Found { object: SignedObject::parse(&bytes)?, bytes, metadata }))
+        }
+        Ok(None) => Err(Error::file(path, "is not a published object")),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(unavailable(path, cause)),
+    }
+}
+
+/// A folder as the history names it.
+fn folder_name(folder: &Path) -> Result<String> {
+    let path = folder.canonicalize().ok().filter(|path| path.is_dir()).ok_or_else(|| no_folder(folder))?;
+    path.into_os_string()
+        .into_string()
+        .map_err(|_| Error::file(folder, "a handoff folder's path must be UTF-8"))
+}

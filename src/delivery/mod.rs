@@ -1,0 +1,15 @@
+//! Delivery through a folder that sender and receiver share.
+
+#[cfg(feature = "store")]
+mod folder;
+#[cfg(feature = "store")]
+mod handoff;
+mod publish;
+#[cfg(feature = "store")]
+mod receive;
+
+#[cfg(feature = "store")]
+pub use handoff::{Handoff, HandoffOptions, HandoffState};
+pub use publish::{PublishOptions, publish};
+#[cfg(feature = "store")]
+pub use receive::{Fate, Handled, ReceiveOptions};

@@ -1,0 +1,145 @@
+//! The one error type, and the states that it reports.
+
+mod reason;
+mod visible;
+mod words;
+
+use std::fmt::Display;
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+pub use reason::Reason;
+pub(crate) use visible::{is_invisible, reveal};
+pub use visible::{visible, visible_json};
+pub(crate) use words::{Spelled, SpelledVisitor, parse_spelled, spelled, words};
+
+/// The result of every fallible call.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+words! {
+    /// The four ways to fail. None of them opens anything.
+    pub enum Class {
+        /// Checked; the answer is no.
+        Refused = "refused",
+        /// The caller's own argument, file or key is wrong.
+        Invalid = "invalid",
+        /// Looked for, and not there.
+        Absent = "absent",
+        /// The looking failed.
+        Unknown = "unknown",
+    }
+}
+
+impl Class {
+    /// The command's exit code, which is also the C status.
+    pub const fn code(self) -> u8 {
+        match self {
+            Self::Refused => 1,
+            Self::Invalid => 2,
+            Self::Absent => 3,
+            Self::Unknown => 4,
+        }
+    }
+}
+
+words! {
+    /// How far verification has come. Each state includes those before it.
+    pub enum Progress {
+        /// Something names the object.
+        Referenced = "referenced",
+        /// Its bytes are at hand.
+        Present = "present",
+        /// A trusted key signed it.
+        ManifestVerified = "manifest-verified",
+        /// It is fresh, and the receiver's policy allows it.
+        PolicyVerified = "policy-verified",
+        /// The receiver's store has nothing against it.
+        ContinuationApproved = "continuation-approved",
+    }
+}
+
+/// A failure: a stable [`Reason`], a message for people, and details for programs.
+///
+/// The message never holds item text or a secret, and is safe to print on a terminal.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{} ({}): {}", self.class(), self.reason, self.message)]
+pub struct Error {
+    reason: Reason,
+    message: String,
+    details: Map<String, Value>,
+}
+
+impl Reason {
+    /// An error for this reason; `message` names the cause and the fix.
+    pub fn because(self, message: impl AsRef<str>) -> Error {
+        Error { reason: self, message: visible(message.as_ref()).into_owned(), details: Map::new() }
+    }
+}
+
+impl Error {
+    /// The class of the failure.
+    pub fn class(&self) -> Class {
+        self.reason.class()
+    }
+
+    /// The stable reason.
+    pub fn reason(&self) -> Reason {
+        self.reason
+    }
+
+    /// The progress state that was not reached, where verification was under way.
+    pub fn stopped_at(&self) -> Option<Progress> {
+        self.reason.stopped_at()
+    }
+
+    /// The cause and the fix, in one line.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// A fact that goes with the reason, such as `withheld`, `decision_ref` or `successor`.
+    pub fn detail(&self, name: &str) -> Option<&Value> {
+        self.details.get(name)
+    }
+
+    pub(crate) fn with(mut self, name: &str, value: impl Serialize) -> Self {
+        self.details.insert(name.to_owned(), serde_json::json!(value));
+        self
+    }
+
+    /// Says which file or argument the message is about.
+    pub fn about(mut self, subject: impl Display) -> Self {
+        self.message = format!("{}: {}", visible(&subject.to_string()), self.message);
+        self
+    }
+
+    /// The error for a file or folder that the caller named.
+    pub fn file(path: &Path, cause: impl Display) -> Self {
+        Reason::FileUnusable.because(cause.to_string()).about(path.display())
+    }
+}
+
+/// One flat object: the shape of CEP 14.3, with the details beside it.
+impl Serialize for Error {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Flat<'a> {
+            verification_state: Class,
+            stopped_at: Option<Progress>,
+            reason: Reason,
+            message: &'a str,
+            #[serde(flatten)]
+            details: &'a Map<String, Value>,
+        }
+        Flat {
+            verification_state: self.class(),
+            stopped_at: self.stopped_at(),
+            reason: self.reason,
+            message: &self.message,
+            details: &self.details,
+        }
+        .serialize(out)
+    }
+}

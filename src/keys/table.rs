@@ -1,0 +1,136 @@
+//! Fast verification under a key that is used again and again.
+//!
+//! `verify_strict` spends most of its time doubling points. With the multiples of the key and of
+//! the base point laid out per window of the scalar, a check needs additions only. The lookups
+//! take variable time, which is sound for public inputs and never for signing.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed};
+
+use arrayvec::ArrayVec;
+use curve25519_dalek::constants::ED25519_BASEPOINT_POINT;
+use curve25519_dalek::{EdwardsPoint, Scalar};
+use sha2::{Digest as _, Sha512};
+
+use super::{PublicKey, Signature};
+
+/// Good signatures after which a key's table has paid for its building.
+const WARM_UP: u32 = 75;
+
+/// All the tables of a process stay within this; further keys use `verify_strict`.
+const BUDGET_BYTES: usize = 32 << 20;
+
+type BaseTable = Table<10>;
+type KeyTable = Table<8>;
+
+static BASE: OnceLock<BaseTable> = OnceLock::new();
+static BASE_CLAIMED: AtomicBool = AtomicBool::new(false);
+static KEY_TABLES_LEFT: AtomicUsize = AtomicUsize::new((BUDGET_BYTES - BaseTable::BYTES) / KeyTable::BYTES);
+
+/// A public key that gets faster once it has proved to be in use.
+pub(crate) struct TrustedKey {
+    key: PublicKey,
+    good: AtomicU32,
+    /// Multiples of the negated key.
+    table: OnceLock<KeyTable>,
+}
+
+impl TrustedKey {
+    pub fn new(key: PublicKey) -> Self {
+        Self { key, good: AtomicU32::new(0), table: OnceLock::new() }
+    }
+
+    /// Gives the same answer as `verify_strict` on every input.
+    pub fn signed(&self, message: &[u8], signature: &Signature) -> bool {
+        if let (Some(base), Some(table)) = (BASE.get(), self.table.get()) {
+            return check(base, table, &self.key, message, signature);
+        }
+        let good = self.key.signed(message, signature);
+        if good && self.good.fetch_add(1, Relaxed) % WARM_UP == WARM_UP - 1 {
+            self.build_tables();
+        }
+        good
+    }
+
+    /// No thread waits for another's table, so a fork in mid-build leaves nobody stuck.
+    fn build_tables(&self) {
+        if !BASE_CLAIMED.swap(true, Relaxed) {
+            let _ = BASE.set(Table::of(ED25519_BASEPOINT_POINT));
+        }
+        if self.table.get().is_none()
+            && KEY_TABLES_LEFT.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok()
+            && self.table.set(Table::of(-self.key.0.to_edwards())).is_err()
+        {
+            KEY_TABLES_LEFT.fetch_add(1, Relaxed);
+        }
+    }
+}
+
+impl Drop for TrustedKey {
+    fn drop(&mut self) {
+        if self.table.get().is_some() {
+            KEY_TABLES_LEFT.fetch_add(1, Relaxed);
+        }
+    }
+}
+
+/// Whether `[s]B - [k]A` encodes to the signature's `R`, with `s` reduced and `R` of large order.
+fn check(base: &BaseTable, table: &KeyTable, key: &PublicKey, message: &[u8], signature: &Signature) -> bool {
+    let r = signature.0.r_bytes();
+    let Some(s) = Scalar::from_canonical_bytes(*signature.0.s_bytes()).into_option() else {
+        return false;
+    };
+    let hash = Sha512::new().chain_update(r).chain_update(key.0.as_bytes()).chain_update(message);
+    let k = Scalar::from_bytes_mod_order_wide(&hash.finalize().into());
+
+    // Copying every term out first lets the cache misses overlap.
+    let mut terms = ArrayVec::<_, { BaseTable::WINDOWS + KeyTable::WINDOWS }>::new();
+    terms.extend(base.terms(&s));
+    terms.extend(table.terms(&k));
+    let mut sum = EdwardsPoint::default();
+    for (negative, point) in &terms {
+        if *negative { sum -= point } else { sum += point }
+    }
+    sum.compress().as_bytes() == r && !sum.is_small_order()
+}
+
+/// For each window `w`, the points `d * 2^(BITS * w) * P` for `d` from 1 to `2^(BITS - 1)`.
+struct Table<const BITS: usize>(Box<[EdwardsPoint]>);
+
+impl<const BITS: usize> Table<BITS> {
+    /// A reduced scalar has 253 bits, and signed digits can carry into one more.
+    const WINDOWS: usize = 254usize.div_ceil(BITS);
+    const ROW: usize = 1 << (BITS - 1);
+    const BYTES: usize = Self::WINDOWS * Self::ROW * size_of::<EdwardsPoint>();
+
+    fn of(mut unit: EdwardsPoint) -> Self {
+        let mut points = Vec::with_capacity(Self::WINDOWS * Self::ROW);
+        for _ in 0..Self::WINDOWS {
+            let mut multiple = EdwardsPoint::default();
+            for _ in 0..Self::ROW {
+                multiple += unit;
+                points.push(multiple);
+            }
+            unit = multiple + multiple;
+        }
+        Self(points.into())
+    }
+
+    /// The points whose signed sum is `[scalar]P`, each with whether to subtract it.
+    fn terms(&self, scalar: &Scalar) -> impl Iterator<Item = (bool, EdwardsPoint)> {
+        let mut bytes = [0; 36];
+        bytes[..32].copy_from_slice(scalar.as_bytes());
+        let mut carry = false;
+        self.0.chunks_exact(Self::ROW).enumerate().filter_map(move |(window, row)| {
+            let (at, shift) = (window * BITS / 8, window * BITS % 8);
+            let bits = u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], 0]) as usize;
+            let digit = (bits >> shift) % (1 << BITS) + usize::from(carry);
+            carry = digit > Self::ROW;
+            let size = if carry { (1 << BITS) - digit } else { digit };
+            size.checked_sub(1).map(|index| (carry, row[index]))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,81 @@
+//! Hand reviewed context from one AI agent to another.
+//!
+//! A sender filters and signs a capsule with an [`Issuer`]. A receiver checks it under its own
+//! policy with a [`Verifier`]; with the feature `store`, a `Receiver` also records the bond, so
+//! that it can be read again, revoked and accounted for.
+//!
+//! ```
+//! use parabiont::{Candidate, Issuer, Policy, PrivateKey, Review, Verifier};
+//!
+//! let policy = Policy::parse(Policy::starter("build-agent".parse()?, "release-work".parse()?))?;
+//! let key = PrivateKey::generate()?;
+//! let candidate = Candidate::parse(
+//!     r#"{"version": "parabiont-candidate/v0.1", "items": [{"id": "cut", "kind": "fact",
+//!         "topic": "release", "labels": ["technical"], "text": "We cut on Mondays."}]}"#,
+//! )?;
+//! let review = Review::approve(&candidate, ["cut"])?;
+//! let packed = Issuer::new(&policy, &key).pack(&candidate, &review, &Default::default())?;
+//!
+//! let capsule = Verifier::new(&policy, &key.public_key()).verify(&packed.envelope)?;
+//! assert_eq!(capsule.state()[0].text, "We cut on Mondays.");
+//! # Ok::<(), parabiont::Error>(())
+//! ```
+
+// From the bottom layer up: a module imports only those above it in this list.
+mod error;
+
+mod canonical;
+mod clock;
+mod files;
+mod keys;
+
+mod context;
+
+mod policy;
+
+mod objects;
+
+mod issuer;
+mod verifier;
+
+#[cfg(feature = "store")]
+mod store;
+
+#[cfg(feature = "store")]
+mod receiver;
+
+mod delivery;
+
+#[cfg(feature = "store")]
+mod node;
+
+mod ffi;
+
+pub use canonical::Digest;
+pub use canonical::read::{MAX_OBJECT_BYTES, read_bounded};
+pub use clock::format_time;
+pub use context::{
+    BondId, Candidate, CandidateItem, IssuerName, Item, ItemId, Kind, Name, RelationshipId, Review,
+};
+pub use delivery::{PublishOptions, publish};
+pub use error::{Class, Error, Progress, Reason, Result, visible, visible_json};
+pub use issuer::{Issuer, PackOptions, Packed, ParcelOptions, RenewOptions, Sealed};
+pub use keys::{KeyFiles, PrivateKey, PublicKey, Signature};
+pub use objects::{
+    Head, Inspection, Notification, NotificationMetadata, ObjectType, Receipt, SchemaKind, Scope, Surface,
+    SurfaceParts, Verdict, inspect, schema,
+};
+pub use policy::{Policy, Selection, Tool, ToolCall, Withheld, WithholdReason};
+pub use verifier::{Capsule, Rendering, Verifier, VerifierBuilder};
+#[cfg(feature = "store")]
+pub use {
+    delivery::{Fate, Handled, Handoff, HandoffOptions, HandoffState, ReceiveOptions},
+    node::{Attested, Node, Reattestation, Restart, Start, Unattested},
+    receiver::{AcceptOptions, Decision, HandOverOptions, Handover, Receiver},
+    store::{
+        Bond, BondQuery, BondState, Branch, Capabilities, CleanHistory, Closer, DecisionStatus, Disagreement,
+        Entry, Erasure, HistoryQuery, Outcome, Page, PageQuery, Pruned, Question, QuestionQuery,
+        QuestionState, Reading, ReceiptAttempt, ReceiptState, RecordKind, Refusals, Relationship,
+        RelationshipState, Restored, Revocation, StateSet, Store, capabilities, verify_export,
+    },
+};

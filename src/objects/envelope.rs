@@ -1,0 +1,79 @@
+//! The Parabiont v0.1 envelope: a capsule and its signature.
+
+use std::sync::OnceLock;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::Claims;
+use crate::canonical::{self, Canonical, Digest, Plain, Raw, read};
+use crate::error::{Error, Reason, Spelled};
+use crate::keys::{PrivateKey, Signature};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Envelope {
+    pub claims: Claims,
+    /// The canonical capsule, whatever spelling it arrived in.
+    pub canonical: Vec<u8>,
+    pub signature: Signature,
+    digest: OnceLock<Digest>,
+}
+
+/// A capsule and the Ed25519 signature of its canonical JSON.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "Envelope")]
+pub(super) struct Wire {
+    #[serde(deserialize_with = "read::object")]
+    capsule: Claims,
+    signature: Signature,
+}
+
+impl Envelope {
+    pub fn sign(claims: Claims, key: &PrivateKey) -> Self {
+        let canonical = claims.canonical();
+        Self { signature: key.sign(&canonical), claims, canonical, digest: OnceLock::new() }
+    }
+
+    pub(super) fn from_wire(Wire { capsule, signature }: Wire) -> Self {
+        Self { canonical: capsule.canonical(), claims: capsule, signature, digest: OnceLock::new() }
+    }
+
+    /// SHA-256 of the canonical capsule. Verifying alone never needs it.
+    pub fn content_digest(&self) -> Digest {
+        *self.digest.get_or_init(|| Digest::of(&self.canonical))
+    }
+
+    /// Finds the first rule, in checking order, that well-formed JSON breaks.
+    pub(super) fn diagnose(text: &str) -> Error {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Parts<C> {
+            #[serde(rename = "capsule")]
+            _capsule: C,
+            #[serde(rename = "signature")]
+            _signature: IgnoredAny,
+        }
+
+        if read::json::<Parts<IgnoredAny>>(text).is_err() {
+            let fault = read::fault::<Parts<IgnoredAny>>(text);
+            Reason::EnvelopeShape
+                .because(format!("an envelope is an object of exactly `capsule` and `signature`: {fault}"))
+        } else if read::json::<Parts<read::Object<Claims>>>(text).is_err() {
+            Reason::CapsuleSchema.because(read::fault::<Parts<read::Object<Claims>>>(text))
+        } else {
+            Reason::SignatureEncoding.because(format!("signature: expected {}", Signature::spelling()))
+        }
+    }
+}
+
+impl Canonical for Envelope {
+    fn write(&self, out: &mut Vec<u8>) {
+        out.reserve(self.canonical.len() + 128);
+        canonical::object(
+            out,
+            &[("capsule", &Raw(&self.canonical)), ("signature", &Plain(&self.signature.to_string()))],
+        );
+    }
+}

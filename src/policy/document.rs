@@ -1,0 +1,114 @@
+//! The `axionorm/v0.1` document, field by field.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+use super::tools::Tool;
+use crate::canonical::read::{self, Object};
+use crate::context::{Kind, Name};
+use crate::error::{Reason, Result, words};
+
+pub(super) const MAX_BYTES: usize = 1 << 20;
+
+words! {
+    enum Version {
+        Current = "axionorm/v0.1",
+    }
+}
+
+/// What may be handed over, to whom, and for how long.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "Policy")]
+pub(super) struct Document {
+    version: Version,
+    pub policy_id: Name,
+    pub audience: Name,
+    pub purpose: Name,
+    #[serde(default = "default::<600>", deserialize_with = "read::within::<_, 30, 3600>")]
+    #[schemars(range(min = 30, max = 3600))]
+    pub lease_seconds: i64,
+    #[serde(deserialize_with = "read::object")]
+    pub context: ContextRules,
+    #[serde(deserialize_with = "read::objects::<_, _, 0, MAX_BYTES>")]
+    pub tools: Vec<ToolRule>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ContextRules {
+    #[serde(deserialize_with = "read::list::<_, _, 1, 30>")]
+    #[schemars(length(min = 1, max = 30))]
+    pub topics: Vec<String>,
+    pub kinds: Vec<Kind>,
+    /// `[technical]` when left out; it enters the digest only when written.
+    #[serde(default, deserialize_with = "labels", skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Vec<String>", length(min = 1, max = 20))]
+    pub required_labels: Option<Vec<String>>,
+    #[serde(deserialize_with = "read::list::<_, _, 1, MAX_BYTES>")]
+    #[schemars(length(min = 1))]
+    pub denied_labels: Vec<String>,
+    #[serde(default = "default::<100>", deserialize_with = "read::within::<_, 1, 500>")]
+    #[schemars(range(min = 1, max = 500))]
+    pub max_items: i64,
+    #[serde(default = "default::<2000>", deserialize_with = "read::within::<_, 1, 10_000>")]
+    #[schemars(range(min = 1, max = 10_000))]
+    pub max_item_chars: i64,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ToolRule {
+    pub name: Tool,
+    #[serde(default)]
+    pub allow: bool,
+    #[serde(default)]
+    pub extensions: Vec<String>,
+    #[serde(default = "default::<32_768>", deserialize_with = "read::within::<_, 1, 1_048_576>")]
+    #[schemars(range(min = 1, max = 1_048_576))]
+    pub max_bytes: i64,
+}
+
+fn default<const N: i64>() -> i64 {
+    N
+}
+
+fn labels<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Vec<String>>, D::Error> {
+    read::list::<_, _, 1, 20>(input).map(Some)
+}
+
+impl Document {
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let invalid = |cause: String| Reason::PolicyInvalid.because(cause);
+        let tree = yaml(&read::text(bytes, MAX_BYTES, Reason::PolicyInvalid)?)
+            .map_err(|error| invalid(error.to_string()))?;
+        if tree.is_null() {
+            return Err(invalid(
+                "the policy is empty; `parabiont policy init` writes one to start from".into(),
+            ));
+        }
+        let Object::<Self>(document) =
+            serde_path_to_error::deserialize(tree).map_err(|error| invalid(read::describe(&error)))?;
+        match Tool::ALL
+            .iter()
+            .find(|&&tool| document.tools.iter().filter(|rule| rule.name == tool).count() > 1)
+        {
+            Some(tool) => Err(invalid(format!("tools: {tool} has more than one rule"))),
+            None => Ok(document),
+        }
+    }
+}
+
+/// Reads YAML, of which JSON is a subset, within limits that count aliases as expanded.
+fn yaml(text: &str) -> Result<Value, serde_saphyr::Error> {
+    let options = serde_saphyr::options! {
+        budget: serde_saphyr::budget! { max_total_scalar_bytes: MAX_BYTES, max_depth: 16 },
+        // The reference reads YAML 1.1, where 0600 is octal.
+        legacy_octal_numbers: true,
+        reject_unsupported_tags: true,
+        // A snippet would quote the file, which may be a key given by mistake.
+        with_snippet: false,
+    };
+    serde_saphyr::from_str_with_options(text, options)
+}

@@ -1,0 +1,38 @@
+//! The outbound screen for text that a reviewer cannot see.
+
+const BLACK_FLAG: char = '\u{1f3f4}';
+const CANCEL_TAG: char = '\u{e007f}';
+
+pub(super) fn matches(text: &str) -> bool {
+    if text.is_ascii() {
+        return text.contains('\x1b');
+    }
+    let mut chars = text.chars();
+    let mut zero_width_run = 0;
+    while let Some(c) = chars.next() {
+        zero_width_run = if is_zero_width(c) { zero_width_run + 1 } else { 0 };
+        match c {
+            BLACK_FLAG => chars = after_flag_tags(chars.as_str()).chars(),
+            '\x1b' | '\u{9b}' | '\u{202d}' | '\u{202e}' | '\u{e0000}'..=CANCEL_TAG => return true,
+            _ if zero_width_run == 3 => return true,
+            _ => {}
+        }
+    }
+    false
+}
+
+/// Skips the tags of an emoji flag: a subdivision code such as `gbsct`, then the cancel tag.
+fn after_flag_tags(text: &str) -> &str {
+    let rest =
+        text.trim_start_matches(|c| matches!(c, '\u{e0030}'..='\u{e0039}' | '\u{e0061}'..='\u{e007a}'));
+    let tags = (text.len() - rest.len()) / CANCEL_TAG.len_utf8();
+    rest.strip_prefix(CANCEL_TAG).filter(|_| (3..=5).contains(&tags)).unwrap_or(text)
+}
+
+fn is_zero_width(c: char) -> bool {
+    matches!(
+        c,
+        '\u{ad}' | '\u{34f}' | '\u{180b}'..='\u{180f}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2064}'
+            | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{e0100}'..='\u{e01ef}'
+    )
+}

@@ -1,0 +1,80 @@
+//! The decisions that need keys and policy as well as the store.
+
+mod accept;
+mod admit;
+mod examine;
+mod read;
+mod relationships;
+mod take;
+mod triage;
+
+pub use accept::{AcceptOptions, Decision};
+pub(crate) use examine::Arrival;
+pub use read::{HandOverOptions, Handover};
+
+use crate::error::{Reason, Result};
+use crate::keys::PrivateKey;
+use crate::objects::Signed;
+use crate::store::{Ledger, Record, Store, receipt_for, receipted};
+use crate::verifier::Verifier;
+
+/// Accepts signed objects into a store, and reads bonds back out. Cloning is cheap.
+#[derive(Clone, Debug)]
+pub struct Receiver {
+    verifier: Verifier,
+    store: Store,
+    identity: Option<PrivateKey>,
+    receipts_required: bool,
+}
+
+impl Receiver {
+    /// A receiver that goes by the verifier's keys, policies and clock.
+    pub fn new(verifier: &Verifier, store: &Store) -> Self {
+        Self {
+            verifier: verifier.clone(),
+            store: store.by_clock(verifier.fixed_clock()),
+            identity: None,
+            receipts_required: false,
+        }
+    }
+
+    /// Gives the receiver its account key. It then signs a receipt for each decision, and can relate.
+    #[must_use]
+    pub fn with_identity(self, key: &PrivateKey) -> Self {
+        Self { identity: Some(key.clone()), ..self }
+    }
+
+    /// Refuses to read a bond until its decision has a receipt.
+    ///
+    /// The bonds that it accepts keep that demand, whichever receiver reads them.
+    #[must_use]
+    pub fn requiring_receipts(self) -> Self {
+        Self { receipts_required: true, ..self }
+    }
+
+    pub(crate) fn verifier(&self) -> &Verifier {
+        &self.verifier
+    }
+
+    pub(crate) fn store(&self) -> &Store {
+        &self.store
+    }
+
+    fn identity(&self) -> Result<&PrivateKey> {
+        self.identity.as_ref().ok_or_else(|| {
+            Reason::NoIdentity
+                .because("relationships need the receiver's own account key; give it an identity")
+        })
+    }
+
+    /// Signs and records the receipt of a decision, which must be the record just appended.
+    fn sign_receipt(&self, ledger: &mut Ledger<'_>, decision: &Record) -> Result<Option<String>> {
+        let Some(key) = &self.identity else { return Ok(None) };
+        let Some(receipt) = ledger.head()?.and_then(|head| receipt_for(decision, head)) else {
+            return Ok(None);
+        };
+        let receipt = Signed::sign(receipt, key);
+        ledger.append(receipted(&receipt))?;
+        Ok(Some(receipt.to_json()))
+    }
+}

@@ -1,0 +1,243 @@
+//! Backup and restore. Both copy records rather than files, and check the chain as they go.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use tempfile::TempDir;
+
+use super::engine::{Changes, Erasure, Row, Rows};
+use super::fact::Fact;
+use super::history::{CleanHistory, Reading, Walk};
+use super::ledger::{Ledger, PAGE};
+use super::record::{Record, bad, damaged};
+use super::{Location, PATIENCE, Store, sqlite};
+use crate::error::Result;
+use crate::files;
+use crate::objects::Head;
+
+/// A SQLite store that is being built out of sight. Dropping it removes it.
+pub(crate) struct Staged {
+    pub store: Store,
+    pub path: PathBuf,
+    folder: TempDir,
+}
+
+/// What a restore did.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Restored {
+    /// Where the backup's history ends.
+    pub backup: Head,
+    /// How many later records of the live store were carried over.
+    pub carried: u64,
+    /// How many of its rows could not be read, and were made up for by their second copy if at all.
+    pub unreadable: u64,
+    /// Whether there was a live store. Without one, closures made since the backup are not known.
+    pub had_live_store: bool,
+    /// Whether the text of closed bonds has left the store's files.
+    pub erasure: Erasure,
+}
+
+impl Staged {
+    pub(super) fn copy_of(source: &Store, folder: TempDir) -> Result<(Self, Head)> {
+        let path = folder.path().join("store");
+        sqlite::build(&path, &Changes::default())?;
+        let staged = Self { store: Store::unchecked(Location::File(path.clone())), path, folder };
+        let head = source.copy_into(|changes| staged.store.apply(changes))?;
+        Ok((staged, head))
+    }
+
+    /// Closes the store, which folds its log into one file, and gives that file its name.
+    fn link(self, path: &Path) -> Result<()> {
+        drop(self.store);
+        let linked = sqlite::link(&self.path, path)?;
+        drop(self.folder);
+        if linked { Ok(()) } else { Err(files::taken(path)) }
+    }
+}
+
+impl Store {
+    /// Writes a checked copy to a new SQLite file, while the store stays in use.
+    ///
+    /// The copy holds item text, and later revocations do not erase it.
+    pub fn backup(&self, to: impl AsRef<Path>) -> Result<CleanHistory> {
+        let to = to.as_ref();
+        if to.symlink_metadata().is_ok() {
+            return Err(files::taken(to));
+        }
+        let (staged, head) = Staged::copy_of(self, sqlite::workshop(to)?)?;
+        staged.link(to)?;
+        Ok(CleanHistory { history: Reading::Clean, head })
+    }
+
+    /// Rebuilds the store at `location` from this backup, keeping all that the store there has
+    /// learnt since and can still tell. No closure is undone; open handles go on working.
+    pub fn restore_to(&self, location: impl AsRef<Path>) -> Result<Restored> {
+        let live = Self::unchecked(Location::parse(location.as_ref())?);
+        let (staged, backup) = Staged::copy_of(self, live.0.location.workshop()?)?;
+        let mut restored =
+            Restored { backup, carried: 0, unreadable: 0, had_live_store: true, erasure: Erasure::Done };
+        live.make_blank()?;
+        restored.erasure = live.engine()?.replace(PATIENCE, &staged, &mut |rows| {
+            restored.had_live_store = !rows.is_blank();
+            staged.store.salvage(rows, &mut restored)?;
+            staged.store.erase_closed()?;
+            let Restored { carried, unreadable, .. } = restored;
+            staged
+                .store
+                .write(|ledger| ledger.append(Fact::Restored { backup, carried, unreadable }).map(drop))
+        })?;
+        Ok(restored)
+    }
+
+    /// Hands all of the store to `sink`, in steps, and returns the head that it reached.
+    pub(super) fn copy_into(&self, mut sink: impl FnMut(Changes) -> Result<()>) -> Result<Head> {
+        const STEP_BYTES: usize = 16 << 20;
+
+        let (mut walk, mut more) = (Walk::default(), true);
+        while more {
+            let (mut changes, mut holders) = (Changes::default(), Vec::new());
+            more = self.examine(|ledger| {
+                walk.page(ledger, |_, row, record| {
+                    holders.extend(
+                        matches!(record.fact, Fact::Accepted(_) | Fact::Questioned(_)).then_some(row.seq),
+                    );
+                    changes.rows.push(row);
+                    Ok(())
+                })
+            })?;
+            let mut size = 0;
+            for seq in holders {
+                let Some(object) = self.examine(|ledger| ledger.rows.object(seq))? else { continue };
+                size += object.len();
+                changes.objects.push((seq, object));
+                if size > STEP_BYTES {
+                    sink(std::mem::take(&mut changes))?;
+                    size = 0;
+                }
+            }
+            sink(changes)?;
+            self.report(walk.seq() as u64);
+        }
+        let mut after = 0;
+        loop {
+            let (refusals, ends) =
+                self.examine(|ledger| Ok((ledger.rows.refusals(after, PAGE)?, ledger.rows.ends()?)))?;
+            let Some(&(last, _)) = refusals.last() else {
+                sink(Changes { refusals_dropped: ends.refusals_dropped, ..Changes::default() })?;
+                return walk.head.ok_or_else(|| bad(1, "is missing"));
+            };
+            after = last;
+            sink(Changes { refusals, ..Changes::default() })?;
+        }
+    }
+
+    pub(super) fn apply(&self, mut changes: Changes) -> Result<()> {
+        self.engine()?.write(PATIENCE, &mut |_| Ok(std::mem::take(&mut changes))).map(drop)
+    }
+
+    /// Brings in what `live` knows. Every fact is there twice, so one table read to its end is enough.
+    fn salvage(&self, live: &mut dyn Rows, restored: &mut Restored) -> Result<()> {
+        let (mut after, mut whole_history) = (0, true);
+        while let Ok(rows) = live.history(after, None, PAGE).inspect_err(|_| whole_history = false)
+            && let Some(last) = rows.last()
+        {
+            after = last.seq;
+            self.carry(live, rows.iter().map(|row| Record::from_row(row).ok()).collect(), restored)?;
+        }
+        let mut after = String::new();
+        loop {
+            let states = match live.states(&after, PAGE) {
+                Ok(states) => states,
+                Err(_) if whole_history && restored.unreadable == 0 => break,
+                Err(_) => {
+                    return Err(damaged(
+                        "neither copy of its closures can be read; move it aside to restore without them",
+                    ));
+                }
+            };
+            let Some((last, _)) = states.last() else { break };
+            after.clone_from(last);
+            self.carry(
+                live,
+                states.iter().map(|(_, record)| serde_json::from_str(record).ok()).collect(),
+                restored,
+            )?;
+        }
+        self.write(|ledger| {
+            let ours = ledger.rows.ends()?;
+            ledger.changes.refusals =
+                live.refusals(ours.refusals_kept, i32::MAX as usize).unwrap_or_default();
+            ledger.changes.refusals_dropped =
+                live.ends().map_or(0, |ends| (ends.refusals_dropped - ours.refusals_dropped).max(0));
+            Ok(())
+        })
+    }
+
+    fn carry(
+        &self,
+        live: &mut dyn Rows,
+        records: Vec<Option<Record>>,
+        restored: &mut Restored,
+    ) -> Result<()> {
+        // A few at a time, since each may bring a large text.
+        for records in records.chunks(100) {
+            self.write(|ledger| {
+                for record in records {
+                    match record {
+                        Some(record) => restored.carried += u64::from(ledger.carry(live, record)?),
+                        None => restored.unreadable += 1,
+                    }
+                }
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
+    fn erase_closed(&self) -> Result<()> {
+        let mut before = Some(i64::MAX);
+        while let Some(cursor) = before {
+            before = self.write(|ledger| {
+                let rows = ledger.rows.holders(cursor, PAGE)?;
+                for record in rows.iter().map(Record::from_row) {
+                    let record = record?;
+                    if ledger.is_closed(&record)? {
+                        ledger.erase(&record);
+                    }
+                }
+                Ok(rows.last().map(|row| row.seq))
+            })?;
+        }
+        Ok(())
+    }
+}
+
+impl Ledger<'_> {
+    /// Brings in one record of the live store with its text, and says whether it was news.
+    fn carry(&mut self, live: &mut dyn Rows, record: &Record) -> Result<bool> {
+        if let Fact::Retired { successor } = &record.fact
+            && live.ends().is_ok_and(|ends| ends.last.is_some_and(|row| row.seq == record.seq))
+        {
+            return Err(super::retired(successor.clone()));
+        }
+        let same = |row: &Row| row.record == record.to_row().record;
+        if self.rows.history(record.seq - 1, None, 1)?.first().is_some_and(same) {
+            return Ok(false);
+        }
+        let before = self.head()?;
+        self.now = record.at;
+        let reference = Some(record.reference.clone());
+        // While the live chain simply goes on from ours, its records come over byte for byte.
+        let copy = match record.check_follows(before) {
+            Ok(()) => Some(self.append_as(record.fact.clone(), reference)?),
+            Err(_) => self.merge(record.fact.clone(), reference)?,
+        };
+        if let Some(copy) = copy
+            && let Ok(Some(object)) = live.object(record.seq)
+        {
+            self.keep(&copy, object);
+        }
+        Ok(self.head()? != before)
+    }
+}

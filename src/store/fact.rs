@@ -1,0 +1,225 @@
+//! Every kind of fact that the history holds, what it is filed under, and who reads it.
+//!
+//! Facts hold ids, digests and decisions, never item text.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::decisions::{Outcome, ReceiptAttempt};
+use super::questions::Disagreement;
+use super::refusals::Refusal;
+use super::subject::Subject;
+use crate::canonical::Digest;
+use crate::context::{BondId, IssuerName, Name, RelationshipId};
+use crate::error::words;
+use crate::objects::{Descent, Head, ObjectType, Relationship, Signed, Verdict};
+
+/// Declares [`Fact`] together with the table that the capabilities report is made from.
+macro_rules! facts {
+    ($($variant:ident $fields:tt = $kind:literal, read by $consumer:literal;)+) => {
+        #[derive(Clone, Debug, Serialize, Deserialize)]
+        #[serde(tag = "kind")]
+        pub(crate) enum Fact {
+            $(#[serde(rename = $kind)] $variant $fields,)+
+        }
+
+        pub(super) const CONSUMERS: &[(&str, &str)] = &[$(($kind, $consumer)),+];
+    };
+}
+
+facts! {
+    Created { store_id: String } = "created", read by "every call, to know that the store is in service";
+    Retired { successor: String } = "retired", read by "every call, which then answers unknown";
+    Adopted { store_id: String } = "adopted", read by "every call, to know that the store is in service";
+    Restored { backup: Head, carried: u64, unreadable: u64 } = "restored", read by "history";
+    Pruned { through: i64, erased: u64 } = "pruned", read by "read, to tell erased text from lost text";
+
+    KeyBound { key: Digest, issuer: Option<IssuerName> } = "key-bound", read by "accept, read and list";
+    KeyRevoked { key: Digest, issuer: Option<IssuerName>, unilateral: bool } = "key-revoked", read by "accept, read, list and re-attestation";
+    Accepted(Admission) = "accepted", read by "accept, read, list and prune";
+    Taken { decision: Verdict, object_type: ObjectType, content_digest: Digest, bond_id: Option<BondId>, object: Value }
+        = "taken", read by "accept, to answer a replay";
+    Refused(Refusal) = "refusal-record", read by "history, and accept, to keep repeats out of the chain";
+    Revoked { bond_id: BondId, admission: Option<String>, by: Closer, unilateral: bool } = "revoked", read by "accept, read, list and prune";
+
+    Descended { issuer: IssuerName, bond_id: BondId, issued_at: Option<i64>, descent: Descent } = "descended", read by "accept, read and revoke";
+    LineAdvanced { issuer: IssuerName, line: BondId, tip: Tip, supersedes: BondId } = "line-advanced", read by "accept, read, list and prune";
+    LineClosed { issuer: IssuerName, line: BondId, bond_id: BondId, admission: Option<String>, by: Closer, unilateral: bool }
+        = "line-closed", read by "accept, read, list and prune";
+    ForkAdmitted { issuer: IssuerName, line: BondId } = "fork-admitted", read by "accept, so that renewals are not asked about again";
+
+    Questioned(Doubt) = "questioned", read by "questions, answer and accept";
+    Probed { decision_ref: String, bond_id: BondId, channel: String, answered: bool } = "probed", read by "questions";
+    Answered { decision_ref: String, bond_id: BondId, yes: bool } = "answered", read by "questions, answer and accept";
+
+    HandedOver { decision: Verdict, bond_id: BondId, admission: String, content_digest: Digest, consumer: Option<String>, receipt_required: bool }
+        = "handed-over", read by "decision and outcome";
+    Concluded { decision_ref: String, bond_id: BondId, outcome: Outcome } = "outcome", read by "decision and history";
+    Receipted { decision_ref: String, bond_id: Option<BondId>, receipt: Value } = "receipted", read by "decision, and read where receipts are required";
+    ReceiptRefused { decision_ref: String, bond_id: Option<BondId>, receipt_attempt: ReceiptAttempt } = "receipt-attempt", read by "decision";
+
+    WindowOpened(Window) = "window-opened", read by "handoff";
+    WindowProbed { name: String, bond_id: Option<BondId>, unclaimed: bool } = "window-probed", read by "history";
+    FellBack { window: Window, cause: String } = "fell-back", read by "handoff";
+    Routed(Route) = "routed", read by "handoff, and publish through a store";
+
+    Related { object: Box<Signed<Relationship>>, peer: Digest } = "related", read by "accept, relationships and re-attestation";
+    Ended { relationship_id: RelationshipId, ended_by: Option<Digest>, unilateral: bool } = "relationship-ended", read by "accept, read, list and re-attestation";
+    ParcelsOnly { issuer: IssuerName, required: bool } = "parcels-only", read by "accept";
+    RuntimeMoved { account: Digest, node: Name, epoch: i64, runtime: Digest } = "runtime-moved", read by "accept";
+    Attested { relationship_id: RelationshipId, account: Digest, node: Name, epoch: i64, expires_at: i64 } = "attested", read by "accept";
+
+    NodeStarted { node: Name, branch: Branch, reason: String, head: Option<Head>, run: Option<Run> } = "node-started", read by "the node's next start";
+    NodeClosed { node: Name, start: String, run: Run } = "node-closed", read by "the node's next start";
+    Reattested { node: Name, epoch: i64, report: Value } = "re-attested", read by "history";
+}
+
+/// The decision to take a capsule.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Admission {
+    pub decision: Verdict,
+    pub bond_id: BondId,
+    pub key: Digest,
+    pub content_digest: Digest,
+    pub policy_digest: Digest,
+    pub audience: Name,
+    pub purpose: Name,
+    pub issued_at: i64,
+    pub expires_at: i64,
+    pub items: usize,
+    pub relationship_id: Option<RelationshipId>,
+    pub receipt_required: bool,
+}
+
+/// The decision to hold a capsule until an operator answers.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Doubt {
+    pub decision: Verdict,
+    pub bond_id: BondId,
+    pub key: Digest,
+    pub content_digest: Digest,
+    pub expires_at: i64,
+    pub relationship_id: Option<RelationshipId>,
+    pub disagreements: Vec<Disagreement>,
+    pub claimed_name: Option<String>,
+    pub claimed_schema: Option<String>,
+}
+
+/// The highest generation of a line. The order of the fields breaks ties, whatever arrives first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Tip {
+    pub generation: i64,
+    pub issued_at: i64,
+    pub bond_id: BondId,
+}
+
+/// A handoff window: how long an object may wait in one folder before it moves to another.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Window {
+    pub name: String,
+    pub bond_id: Option<BondId>,
+    pub from: String,
+    pub to: String,
+    pub lapses_at: i64,
+    pub preserved: Vec<String>,
+}
+
+/// The folders that a sender's line has gone to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Route {
+    pub line: BondId,
+    /// Those that get its renewals and notices.
+    pub holders: Vec<String>,
+    /// Those that it left before they had any of it, which get notices only.
+    pub abandoned: Vec<String>,
+    /// Whether a notice has been published for it, after which nothing of it is handed off.
+    pub withdrawn: bool,
+}
+
+/// One runtime of a node. Its key is derived from these and the account key, and is never stored.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Run {
+    pub account: Digest,
+    pub runtime_id: String,
+    pub epoch: i64,
+}
+
+words! {
+    /// Who closed a bond. Either does so alone.
+    pub enum Closer {
+        /// Its issuer, by a notice.
+        Issuer = "issuer",
+        /// This receiver's operator.
+        Operator = "operator",
+    }
+}
+
+words! {
+    /// What a node does at its start.
+    pub enum Branch {
+        /// The last run closed gracefully, and its runtime goes on.
+        Resume = "resume",
+        /// A new runtime takes over; history and relationships stay.
+        Reseed = "reseed",
+        /// The node has no account key, so neither applies.
+        NoIdentity = "no-identity",
+    }
+}
+
+impl Doubt {
+    /// The same object with the same disagreements is the same question.
+    pub fn subject(&self) -> Subject {
+        let matter = format!(
+            "{}{}{:?}",
+            self.key,
+            self.content_digest,
+            self.disagreements.iter().map(|cause| cause.as_str()).collect::<Vec<_>>()
+        );
+        Subject::question(&self.bond_id, &Digest::of(matter.as_bytes()))
+    }
+}
+
+impl Fact {
+    /// What the fact becomes the state of. Facts that no later call looks up have none.
+    pub fn subject(&self) -> Option<Subject> {
+        Some(match self {
+            Self::Created { .. } | Self::Retired { .. } | Self::Adopted { .. } => Subject::store(),
+            Self::Pruned { .. } => Subject::prune(),
+            Self::KeyBound { key, .. } | Self::KeyRevoked { key, .. } => Subject::key(key),
+            Self::Accepted(admission) => Subject::bond(&admission.bond_id),
+            Self::Taken { content_digest, .. } => Subject::taken(content_digest),
+            Self::Refused(refusal) => Subject::refused(&refusal.content_digest?, refusal.reason.as_str()),
+            Self::Revoked { bond_id, .. } => Subject::revoked(bond_id),
+            Self::Descended { issuer, bond_id, .. } => Subject::descent(bond_id, issuer),
+            Self::LineAdvanced { issuer, line, .. } | Self::LineClosed { issuer, line, .. } => {
+                Subject::line(line, issuer)
+            }
+            Self::ForkAdmitted { issuer, line } => Subject::fork(line, issuer),
+            Self::Questioned(doubt) => doubt.subject(),
+            Self::Probed { decision_ref, .. } => Subject::probe(decision_ref),
+            Self::Answered { decision_ref, .. } => Subject::answer(decision_ref),
+            Self::Concluded { decision_ref, .. } => Subject::outcome(decision_ref),
+            Self::Receipted { decision_ref, .. } | Self::ReceiptRefused { decision_ref, .. } => {
+                Subject::receipt(decision_ref)
+            }
+            Self::WindowOpened(window) | Self::FellBack { window, .. } => Subject::window(&window.name),
+            Self::Routed(route) => Subject::route(&route.line),
+            Self::Related { object, .. } => Subject::relationship(&object.body.relationship_id),
+            Self::Ended { relationship_id, .. } => Subject::ended(relationship_id),
+            Self::ParcelsOnly { issuer, .. } => Subject::parcels(issuer),
+            Self::RuntimeMoved { account, node, .. } => Subject::runtime(account, node),
+            Self::Attested { relationship_id, account, node, .. } => {
+                Subject::attested(relationship_id, account, node)
+            }
+            Self::NodeStarted { node, run: Some(_), .. } | Self::NodeClosed { node, .. } => {
+                Subject::node(node)
+            }
+            // A start without identity must not use up the evidence of how the last run ended.
+            Self::NodeStarted { run: None, .. }
+            | Self::Restored { .. }
+            | Self::HandedOver { .. }
+            | Self::WindowProbed { .. }
+            | Self::Reattested { .. } => return None,
+        })
+    }
+}

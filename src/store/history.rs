@@ -1,0 +1,305 @@
+//! Reading the history: checking it, showing it and exporting it.
+
+use std::io::{BufRead, Read, Write};
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::Store;
+use super::decisions::Outcome;
+use super::engine::Row;
+use super::ledger::{Ledger, PAGE};
+use super::page::{Page, Paging};
+use super::record::{Record, bad, damaged};
+use super::subject::Subject;
+use crate::canonical::{self, Digest, read};
+use crate::context::BondId;
+use crate::error::{Error, Reason, Result, visible_json, words};
+use crate::objects::Head;
+
+words! {
+    /// How a history reads.
+    pub enum Reading {
+        /// Every record is there, unaltered and in order.
+        Clean = "clean",
+        /// There is no history.
+        Absent = "absent",
+        /// It could not be read whole.
+        Unknown = "unknown",
+    }
+}
+
+/// A history that reads clean. Any other reading is an error.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct CleanHistory {
+    /// Always `clean`.
+    pub history: Reading,
+    /// Its last record. Keep this elsewhere, to notice if the whole store is swapped for an older one.
+    pub head: Head,
+}
+
+/// Which records to show.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct HistoryQuery {
+    /// Only the records that concern this bond.
+    #[serde(deserialize_with = "BondId::typed_option")]
+    pub bond_id: Option<BondId>,
+    /// For repair work: label damage and go on, instead of failing. No decision ever reads this way.
+    pub lenient: bool,
+    /// The `next` of the page before.
+    pub after: Option<String>,
+    /// The size of the page: 100 by default, 10,000 at most.
+    pub limit: Option<usize>,
+}
+
+/// One line of the timeline.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Entry {
+    /// The record's number.
+    pub seq: i64,
+    /// When it was written, by the writer's clock.
+    pub at: Option<i64>,
+    /// What happened, for people.
+    pub summary: String,
+    /// What came of it, for a hand-over.
+    pub outcome: Option<Outcome>,
+    /// What the lenient reader found wrong here.
+    pub damage: Option<String>,
+    /// The record, unless the lenient reader had to skip it.
+    pub record: Option<Box<RawValue>>,
+}
+
+/// Follows a chain, record by record.
+#[derive(Default)]
+pub(super) struct Walk {
+    pub head: Option<Head>,
+    /// A head that must be met on the way.
+    expected: Option<Head>,
+}
+
+impl Walk {
+    pub fn seq(&self) -> i64 {
+        self.head.map_or(0, |head| head.seq)
+    }
+
+    pub fn step(&mut self, row: &Row) -> Result<Record> {
+        if row.seq > self.seq() + 1 {
+            return Err(bad(self.seq() + 1, "is missing"));
+        }
+        let record = Record::from_row(row)?;
+        self.follow(&record, row.head()?).map(|()| record)
+    }
+
+    fn follow(&mut self, record: &Record, head: Head) -> Result<()> {
+        record.check_follows(self.head)?;
+        self.head = Some(head);
+        match self.expected.take_if(|expected| expected.seq == head.seq) {
+            Some(expected) if expected != head => {
+                Err(diverged(expected, "differs from the one that the given head names"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Reads the next rows, and at the end of the history checks the head row. Says if more follow.
+    pub fn page(
+        &mut self,
+        ledger: &mut Ledger<'_>,
+        mut each: impl FnMut(&mut Ledger<'_>, Row, Record) -> Result<()>,
+    ) -> Result<bool> {
+        let rows = ledger.rows.history(self.head.map_or(i64::MIN, |head| head.seq), None, PAGE)?;
+        let more = rows.len() == PAGE;
+        for row in rows {
+            let record = self.step(&row)?;
+            each(ledger, row, record)?;
+        }
+        if !more {
+            ledger.head()?.ok_or_else(|| bad(1, "is missing"))?;
+        }
+        Ok(more)
+    }
+
+    fn finish(self) -> Result<CleanHistory> {
+        match (self.expected, self.head) {
+            (Some(expected), _) => Err(diverged(
+                expected,
+                "is not there: the history was cut short, or an older store was put back",
+            )),
+            (None, Some(head)) => Ok(CleanHistory { history: Reading::Clean, head }),
+            (None, None) => Err(Reason::StoreAbsent.because("there are no records")),
+        }
+    }
+}
+
+fn diverged(expected: Head, cause: &str) -> Error {
+    Reason::HeadMismatch.because(format!("record {} {cause}", expected.seq)).with("first_bad", expected.seq)
+}
+
+impl Store {
+    /// Checks every record, link and state row, and that the history passes through `head`.
+    ///
+    /// Damage is unknown, with the detail `first_bad`.
+    pub fn verify_history(&self, head: Option<Head>) -> Result<CleanHistory> {
+        let mut walk = Walk { head: None, expected: head };
+        while self.examine(|ledger| walk.page(ledger, |_, _, _| Ok(())))? {
+            self.report(walk.seq() as u64);
+        }
+        let (mut after, mut done) = (String::new(), walk.seq() as u64);
+        while let Some(last) = self.examine(|ledger| {
+            let subjects = ledger.rows.subjects(&after, "\u{10ffff}", PAGE)?;
+            ledger.prefetch(subjects.iter().cloned().map(Subject).collect())?;
+            subjects.iter().try_for_each(|subject| ledger.record(Subject(subject.clone())).map(drop))?;
+            done += subjects.len() as u64;
+            Ok(subjects.into_iter().last())
+        })? {
+            after = last;
+            self.report(done);
+        }
+        walk.finish()
+    }
+
+    /// Writes the history as JSON Lines of `hash` and `record`, checking it on the way.
+    pub fn export_history(&self, mut out: impl Write) -> Result<CleanHistory> {
+        let (mut walk, mut more) = (Walk::default(), true);
+        while more {
+            // A slow reader of `out` must not hold a snapshot open.
+            let mut lines = String::new();
+            more = self.examine(|ledger| {
+                walk.page(ledger, |_, row, _| {
+                    lines.extend([
+                        "{\"hash\":\"",
+                        &row.hash,
+                        "\",\"record\":",
+                        &visible_json(&row.record),
+                        "}\n",
+                    ]);
+                    Ok(())
+                })
+            })?;
+            out.write_all(lines.as_bytes()).map_err(|cause| {
+                Reason::FileUnusable.because(format!("the export could not be written: {cause}"))
+            })?;
+            self.report(walk.seq() as u64);
+        }
+        walk.finish()
+    }
+
+    /// The timeline, oldest first.
+    pub fn history(&self, query: &HistoryQuery) -> Result<Page<Entry>> {
+        let mut paging = Paging::numbered(query.after.as_deref(), query.limit)?;
+        let related = match &query.bond_id {
+            Some(id) if query.lenient => {
+                self.examine(|ledger| ledger.related_subjects(id)).unwrap_or_default()
+            }
+            Some(id) => self.examine(|ledger| ledger.related_subjects(id))?,
+            None => Vec::new(),
+        };
+        let concerns = |row: &Row| {
+            query.bond_id.is_none_or(|id| {
+                row.record.contains(id.as_str())
+                    || related.iter().any(|subject| row.subject.as_deref() == Some(subject))
+            })
+        };
+        while paging.wants_more() {
+            self.examine(|ledger| {
+                let before = ledger
+                    .rows
+                    .history(paging.cursor - 1, None, 1)?
+                    .pop()
+                    .filter(|row| row.seq == paging.cursor);
+                let mut walk = Walk { head: before.and_then(|row| row.head().ok()), expected: None };
+                let rows = ledger.rows.history(paging.cursor, None, paging.step())?;
+                if rows.len() < paging.step() && !query.lenient {
+                    ledger.head()?;
+                }
+                paging.take(
+                    rows,
+                    |row| row.seq,
+                    |row| match walk.step(&row) {
+                        Ok(_) if !concerns(&row) => Ok(None),
+                        Ok(record) => match ledger.outcome(&record) {
+                            Err(error) if !query.lenient => Err(error),
+                            outcome => Ok(Some(Entry::of(row, Some(record), outcome))),
+                        },
+                        Err(error) if query.lenient => {
+                            walk.head = row.head().ok();
+                            let record = Record::from_row(&row).ok();
+                            Ok(Some(Entry::of(row, record, Err(error))))
+                        }
+                        Err(error) => Err(error),
+                    },
+                )
+            })?;
+            self.report(paging.cursor as u64);
+        }
+        Ok(paging.finish())
+    }
+}
+
+impl Entry {
+    fn of(row: Row, record: Option<Record>, outcome: Result<Option<Outcome>>) -> Self {
+        Self {
+            seq: row.seq,
+            at: record.as_ref().map(|record| record.at),
+            summary: record
+                .as_ref()
+                .map_or_else(|| "skipped: this record cannot be trusted".into(), Record::summary),
+            damage: outcome.as_ref().err().map(|error| error.message().to_owned()),
+            outcome: outcome.unwrap_or_default(),
+            record: record.and_then(|_| RawValue::from_string(row.record).ok()),
+        }
+    }
+}
+
+impl Ledger<'_> {
+    /// The subjects that can close a bond without naming it.
+    fn related_subjects(&mut self, id: &BondId) -> Result<Vec<Subject>> {
+        let Some(bond) = self.bond_of(None, id)? else { return Ok(Vec::new()) };
+        let issuer = self.issuer_of(&bond.admission.key)?;
+        let line = self.descent(&issuer, id)?.line;
+        let closers =
+            [Subject::key(&bond.admission.key), Subject::line(&line, &issuer), Subject::revoked(&line)];
+        Ok(closers.into_iter().chain(bond.admission.relationship_id.as_ref().map(Subject::ended)).collect())
+    }
+}
+
+/// Checks an exported history without its store, and that it passes through `head`.
+///
+/// Only a head kept elsewhere shows that an export was cut short.
+pub fn verify_export(mut export: impl BufRead, head: Option<Head>) -> Result<CleanHistory> {
+    const MAX_LINE: usize = 16 << 20;
+
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Line<'a> {
+        hash: Digest,
+        #[serde(borrow)]
+        record: &'a RawValue,
+    }
+
+    let (mut walk, mut line) = (Walk { head: None, expected: head }, Vec::new());
+    loop {
+        line.clear();
+        let unreadable =
+            |cause| Reason::FileUnusable.because(format!("the export could not be read: {cause}"));
+        if export.by_ref().take(MAX_LINE as u64).read_until(b'\n', &mut line).map_err(unreadable)? == 0 {
+            return walk.finish();
+        }
+        let seq = walk.seq() + 1;
+        let text = read::text(&line, MAX_LINE, Reason::StoreDamaged)
+            .map_err(|_| damaged("the export is not UTF-8").with("first_bad", seq))?;
+        if text.trim().is_empty() {
+            continue;
+        }
+        let Line { hash, record } = read::json(&text).map_err(|_| bad(seq, "cannot be read"))?;
+        let record = Record::from_hashed(record.get(), hash.as_str(), seq).or_else(|error| {
+            // The hash is of the canonical record, which the export may have respelled.
+            let respelled: serde_json::Value = serde_json::from_str(record.get()).map_err(|_| error)?;
+            Record::from_hashed(&canonical::into_string(canonical::bytes(&respelled)), hash.as_str(), seq)
+        })?;
+        walk.follow(&record, Head { seq, hash })?;
+    }
+}

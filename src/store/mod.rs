@@ -1,0 +1,238 @@
+//! The store: a hash-linked history, its readers, and the changes that need no key.
+
+mod bonds;
+mod capabilities;
+mod copy;
+mod decisions;
+mod engine;
+mod fact;
+mod history;
+mod issuers;
+mod ledger;
+mod lines;
+mod location;
+mod merge;
+mod page;
+mod questions;
+mod record;
+mod refusals;
+mod relationships;
+mod relocate;
+mod revoke;
+mod sqlite;
+mod subject;
+mod summary;
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+pub(crate) use bonds::Held;
+pub use bonds::{Bond, BondQuery, BondState};
+pub use capabilities::{Capabilities, RecordKind, StateSet, capabilities};
+pub use copy::Restored;
+pub use decisions::{DecisionStatus, Outcome, ReceiptAttempt, ReceiptState};
+pub(crate) use decisions::{receipt_for, receipted};
+pub use engine::Erasure;
+pub(crate) use engine::Hold;
+pub(crate) use fact::{Admission, Doubt, Fact, Route, Run, Window};
+pub use fact::{Branch, Closer};
+pub use history::{CleanHistory, Entry, HistoryQuery, Reading, verify_export};
+pub(crate) use ledger::Ledger;
+pub(crate) use lines::Standing;
+pub(crate) use page::checked_limit;
+pub use page::{Page, PageQuery};
+pub(crate) use questions::doubt;
+pub use questions::{Disagreement, Question, QuestionQuery, QuestionState};
+pub(crate) use record::{Record, damaged};
+pub use refusals::Refusals;
+pub(crate) use refusals::{Refusal, claimed};
+pub use relationships::{Relationship, RelationshipState};
+pub use revoke::{Pruned, Revocation};
+pub(crate) use subject::Subject;
+
+use crate::context::Name;
+use crate::error::{Error, Reason, Result};
+use crate::{clock, keys};
+use engine::{Changes, Engine, Extent};
+use location::Location;
+use page::Paging;
+
+/// How long a call waits for other writers before it answers unknown.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(10);
+
+/// A receiver's memory. Cloning is cheap, and threads and processes can share one store.
+///
+/// A location is the path of a SQLite file or, with the feature `postgres`, a `postgres://` URL.
+#[derive(Clone)]
+pub struct Store(Arc<Shared>, Settings);
+
+struct Shared {
+    location: Location,
+    engine: OnceLock<Box<dyn Engine>>,
+}
+
+#[derive(Clone, Default)]
+struct Settings {
+    clock: Option<i64>,
+    on_demand: bool,
+    progress: Option<Arc<dyn Fn(u64) + Send + Sync>>,
+}
+
+impl Store {
+    /// Opens a store that exists, so that a mistyped path cannot swallow a revocation.
+    pub fn open(location: impl AsRef<Path>) -> Result<Self> {
+        let store = Self::unchecked(Location::parse(location.as_ref())?);
+        store.examine(|ledger| ledger.rows.ends().map(drop))?;
+        Ok(store)
+    }
+
+    /// Opens a store, making it first if there is none.
+    pub fn create(location: impl AsRef<Path>) -> Result<Self> {
+        Self::on_demand(&location)?.make_if_on_demand()?;
+        Self::open(location)
+    }
+
+    /// A store that is opened at its first use, and made only by a capsule's arrival or a node's start.
+    pub fn on_demand(location: impl AsRef<Path>) -> Result<Self> {
+        let mut store = Self::unchecked(Location::parse(location.as_ref())?);
+        store.1.on_demand = true;
+        Ok(store)
+    }
+
+    /// The same store by a fixed clock, in Unix seconds. A receiver goes by its verifier's instead.
+    pub fn at(&self, now: i64) -> Self {
+        Self(self.0.clone(), Settings { clock: Some(now), ..self.1.clone() })
+    }
+
+    /// The same store, calling `report` with the number of rows done as long jobs advance.
+    pub fn reporting(&self, report: impl Fn(u64) + Send + Sync + 'static) -> Self {
+        Self(self.0.clone(), Settings { progress: Some(Arc::new(report)), ..self.1.clone() })
+    }
+
+    fn unchecked(location: Location) -> Self {
+        Self(Arc::new(Shared { location, engine: OnceLock::new() }), Settings::default())
+    }
+
+    pub(crate) fn by_clock(&self, clock: Option<i64>) -> Self {
+        Self(self.0.clone(), Settings { clock, ..self.1.clone() })
+    }
+
+    pub(crate) fn now(&self) -> i64 {
+        clock::now(self.1.clock)
+    }
+
+    pub(crate) fn report(&self, done: u64) {
+        self.1.progress.iter().for_each(|report| report(done));
+    }
+
+    fn engine(&self) -> Result<&dyn Engine> {
+        let engine = match self.0.engine.get() {
+            Some(engine) => engine,
+            None => {
+                let opened = self.0.location.open()?;
+                self.0.engine.get_or_init(|| opened)
+            }
+        };
+        Ok(engine.as_ref())
+    }
+
+    pub(crate) fn make_if_on_demand(&self) -> Result<()> {
+        if self.1.on_demand && self.engine().is_err_and(|error| error.reason() == Reason::StoreAbsent) {
+            let fact = Fact::Created { store_id: new_store_id()? };
+            let first =
+                Record { seq: 1, prev: None, at: self.now(), reference: Record::new_reference(1)?, fact };
+            self.0.location.create(Changes { rows: vec![first.to_row()], ..Changes::default() })?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn hold(&self, node: &Name) -> Result<Option<Hold>> {
+        self.engine()?.hold(node)
+    }
+
+    /// Decides from one snapshot. Whatever the decision appends is thrown away.
+    pub(crate) fn read<T>(&self, decide: impl FnOnce(&mut Ledger<'_>) -> Result<T>) -> Result<T> {
+        self.snapshot(Extent::Point, |ledger| ledger.check_in_service().and_then(|()| decide(ledger)))
+    }
+
+    /// [`Self::read`], for a page of rows.
+    fn scan<T>(&self, decide: impl FnOnce(&mut Ledger<'_>) -> Result<T>) -> Result<T> {
+        self.examine(|ledger| ledger.check_in_service().and_then(|()| decide(ledger)))
+    }
+
+    /// Looks at a page of rows, even of a store that is retired or damaged.
+    fn examine<T>(&self, look: impl FnOnce(&mut Ledger<'_>) -> Result<T>) -> Result<T> {
+        self.snapshot(Extent::Page, look)
+    }
+
+    fn snapshot<T>(&self, extent: Extent, look: impl FnOnce(&mut Ledger<'_>) -> Result<T>) -> Result<T> {
+        let (mut look, mut value) = (Some(look), None);
+        self.engine()?.read(extent, &mut |rows| {
+            value = Some(look.take().expect("an engine visits once")(&mut Ledger::new(rows, self.now()))?);
+            Ok(())
+        })?;
+        Ok(value.expect("an engine that succeeds has visited"))
+    }
+
+    /// Decides under the writers' lock. On success the changes are on disk; on failure none is.
+    pub(crate) fn write<T>(&self, decide: impl FnOnce(&mut Ledger<'_>) -> Result<T>) -> Result<T> {
+        self.write_erasing(decide).map(|(value, _)| value)
+    }
+
+    fn write_erasing<T>(&self, decide: impl FnOnce(&mut Ledger<'_>) -> Result<T>) -> Result<(T, Erasure)> {
+        self.write_within(PATIENCE, decide)
+    }
+
+    pub(crate) fn write_within<T>(
+        &self,
+        patience: Duration,
+        decide: impl FnOnce(&mut Ledger<'_>) -> Result<T>,
+    ) -> Result<(T, Erasure)> {
+        let (mut decide, mut value) = (Some(decide), None);
+        let erasure = self.engine()?.write(patience, &mut |rows| {
+            let mut ledger = Ledger::new(rows, self.now());
+            ledger.check_in_service()?;
+            value = Some(decide.take().expect("an engine visits once")(&mut ledger)?);
+            Ok(ledger.changes)
+        })?;
+        Ok((value.expect("an engine that succeeds has visited"), erasure))
+    }
+
+    /// Pages through the latest record of each subject under `folder`.
+    fn list_subjects<T>(
+        &self,
+        folder: &str,
+        mut paging: Paging<String, T>,
+        describe: impl Fn(&mut Ledger<'_>, &Record) -> Result<Option<T>>,
+    ) -> Result<Page<T>> {
+        while paging.wants_more() {
+            self.scan(|ledger| {
+                let subjects = ledger.subjects_in(folder, &paging.cursor, paging.step())?;
+                paging.take(
+                    subjects,
+                    |subject| subject.0.clone(),
+                    |subject| ledger.record(subject)?.map_or(Ok(None), |record| describe(ledger, &record)),
+                )
+            })?;
+        }
+        Ok(paging.finish())
+    }
+}
+
+fn new_store_id() -> Result<String> {
+    Ok(hex::encode(keys::random::<16>()?))
+}
+
+fn retired(successor: String) -> Error {
+    Reason::StoreRetired
+        .because(format!("this store has moved to {successor}; use that one"))
+        .with("successor", successor)
+}
+
+impl std::fmt::Debug for Store {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        // A location can hold a password.
+        f.debug_struct("Store").finish_non_exhaustive()
+    }
+}

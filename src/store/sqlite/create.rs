@@ -1,0 +1,79 @@
+//! Making a store. It is built aside and linked into place, so a path holds a whole store or none.
+
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+
+use rusqlite::Connection;
+use tempfile::TempDir;
+
+use super::{companion, fork, rows, unavailable};
+use crate::error::{Error, Result};
+use crate::files;
+use crate::store::engine::Changes;
+use crate::store::record::damaged;
+
+pub(in crate::store) fn create(path: &Path, first: &Changes) -> Result<()> {
+    let folder = workshop(path)?;
+    let built = folder.path().join("store");
+    build(&built, first)?;
+    link(&built, path).map(drop)
+}
+
+/// A folder beside `path`, and so on the same file system, that is removed when dropped.
+pub(in crate::store) fn workshop(path: &Path) -> Result<TempDir> {
+    let folder = files::folder_of(path);
+    tempfile::Builder::new().prefix(".staged-").tempdir_in(folder).map_err(|cause| match cause.kind() {
+        ErrorKind::NotFound | ErrorKind::NotADirectory => {
+            Error::file(folder, "no such folder; make it first")
+        }
+        kind => unavailable(folder, kind),
+    })
+}
+
+pub(in crate::store) fn build(path: &Path, first: &Changes) -> Result<()> {
+    let _in_flight = fork::enter();
+    // SQLite gives its log the mode of the database.
+    File::options()
+        .write(true)
+        .create_new(true)
+        .mode(files::PRIVATE)
+        .open(path)
+        .map_err(|cause| unavailable(path, cause))?;
+    let connection = Connection::open(path)?;
+    // Nobody can see the file yet, and it is synced once, when it is linked.
+    connection.execute_batch(concat!(
+        "PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF;",
+        include_str!("schema.sql")
+    ))?;
+    rows::apply(&connection, first)?;
+    // Switching to WAL ignores the busy timeout, so it must happen while nobody else is there.
+    connection.execute_batch("PRAGMA journal_mode = WAL")?;
+    connection.close().map_err(|(_, error)| error.into())
+}
+
+/// Gives a closed database its name, and says whether that name was free.
+pub(in crate::store) fn link(built: &Path, path: &Path) -> Result<bool> {
+    if companion(built, "-wal").exists() {
+        return Err(unavailable(path, "the new database could not be written whole; is the disk full?"));
+    }
+    // SQLite would replay an old log into the new file. Looking for the log first means that a
+    // store which another process has just made is not mistaken for one.
+    let log = companion(path, "-wal");
+    if log.metadata().is_ok_and(|log| log.len() > 0) && !path.exists() {
+        return Err(damaged(format_args!(
+            "{} has outlived its database; put that back, or remove the log",
+            log.display()
+        )));
+    }
+    let linked =
+        File::open(built).and_then(|file| file.sync_all()).and_then(|()| match fs::hard_link(built, path) {
+            Err(cause) if cause.kind() == ErrorKind::AlreadyExists => Ok(false),
+            linked => linked.map(|()| true),
+        });
+    // Even the loser of a race syncs the name, since it may go on to acknowledge a write.
+    linked
+        .and_then(|linked| files::sync_folder(files::folder_of(path)).map(|()| linked))
+        .map_err(|cause| unavailable(path, cause))
+}

@@ -1,0 +1,84 @@
+//! What the integration tests share: one key, one policy, one clock.
+#![allow(dead_code, reason = "each test file uses its own part")]
+
+use parabiont::{
+    Candidate, Error, Issuer, PackOptions, Packed, Policy, PrivateKey, Reason, Review, Verifier,
+};
+use serde_json::{Value, json};
+
+pub const NOW: i64 = 1_790_000_000;
+pub const VECTORS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/vectors");
+
+/// The key of the interop vectors.
+pub fn key() -> PrivateKey {
+    PrivateKey::from_raw(&std::array::from_fn::<u8, 32, _>(|at| at as u8)).unwrap()
+}
+
+pub fn other_key(seed: u8) -> PrivateKey {
+    PrivateKey::from_raw(&[seed; 32]).unwrap()
+}
+
+pub fn policy_named(name: &str) -> Policy {
+    Policy::load(format!("{VECTORS}/{name}.yaml")).unwrap()
+}
+
+/// Leases of 600 seconds, and at most 5 items of 200 characters.
+pub fn policy() -> Policy {
+    policy_named("base")
+}
+
+pub fn issuer() -> Issuer {
+    Issuer::new(&policy(), &key())
+}
+
+pub fn verifier_at(now: i64) -> Verifier {
+    Verifier::builder().policy(&policy()).key(&key().public_key()).clock(now).build().unwrap()
+}
+
+pub fn vectors(name: &str) -> Vec<Value> {
+    let text = std::fs::read_to_string(format!("{VECTORS}/{name}.jsonl")).unwrap();
+    let lines: Vec<Value> =
+        text.split_terminator('\n').map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(!lines.is_empty());
+    lines
+}
+
+/// A candidate of one item for each text, with the ids `item-0`, `item-1` and so on.
+pub fn candidate_json(texts: &[&str]) -> String {
+    let item = |(at, text)| json!({"id": format!("item-{at}"), "kind": "fact", "topic": "release", "text": text, "labels": ["technical"]});
+    json!({"version": "parabiont-candidate/v0.1", "items": texts.iter().enumerate().map(item).collect::<Vec<_>>()}).to_string()
+}
+
+/// Approves every text and packs them.
+pub fn pack_with(issuer: &Issuer, texts: &[&str], options: &PackOptions) -> Result<Packed, Error> {
+    let candidate = Candidate::parse(candidate_json(texts))?;
+    let review = Review::approve(&candidate, candidate.items().iter().map(|entry| entry.item.id.as_str()))?;
+    issuer.pack(&candidate, &review, options)
+}
+
+pub fn at(now: i64) -> PackOptions {
+    PackOptions { now: Some(now), ..Default::default() }
+}
+
+/// One text, packed at [`NOW`] under a new id.
+pub fn pack(text: &str) -> Packed {
+    pack_with(&issuer(), &[text], &at(NOW)).unwrap()
+}
+
+#[track_caller]
+pub fn reason<T: std::fmt::Debug>(result: Result<T, Error>) -> Reason {
+    result.unwrap_err().reason()
+}
+
+/// A JSON document with one value replaced.
+pub fn edited(json: &str, pointer: &str, value: impl Into<Value>) -> String {
+    let mut document: Value = serde_json::from_str(json).unwrap();
+    *document.pointer_mut(pointer).unwrap() = value.into();
+    document.to_string()
+}
+
+#[cfg(feature = "store")]
+mod place;
+#[cfg(feature = "store")]
+#[allow(unused_imports, reason = "each test file uses its own part")]
+pub use place::*;
