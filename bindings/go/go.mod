@@ -1,0 +1,3 @@
+module parabiont
+
+go 1.19

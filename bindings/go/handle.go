@@ -1,0 +1,62 @@
+package parabiont
+
+import (
+	"runtime"
+	"sync"
+)
+
+// A handle owns one pointer of the library's. Calls share its lock, and closing takes it alone.
+type handle[P comparable] struct {
+	mu   sync.RWMutex
+	ptr  P
+	free func(P)
+}
+
+// A resource is a pointer to a struct that embeds a handle.
+type resource interface {
+	hold() bool
+	release()
+}
+
+func own[P comparable](ptr P, free func(P)) *handle[P] {
+	h := &handle[P]{ptr: ptr, free: free}
+	runtime.SetFinalizer(h, (*handle[P]).close)
+	return h
+}
+
+// hold keeps ptr valid until release, or reports that the handle is closed. It does not queue behind a
+// close, so calls that hold several handles cannot deadlock.
+func (h *handle[P]) hold() bool {
+	if h == nil || !h.mu.TryRLock() {
+		return false
+	}
+	var closed P
+	if h.ptr == closed {
+		h.mu.RUnlock()
+		return false
+	}
+	return true
+}
+
+// release also keeps the handle reachable, and so its finalizer from running, until the call is over.
+func (h *handle[P]) release() { h.mu.RUnlock() }
+
+func (h *handle[P]) close() error { return h.closeAfter(func(P) error { return nil }) }
+
+// closeAfter waits for the calls in flight, makes one last call, and frees the pointer whatever that says.
+func (h *handle[P]) closeAfter(last func(P) error) error {
+	if h == nil {
+		return nil
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	var closed P
+	if h.ptr == closed {
+		return nil
+	}
+	err := last(h.ptr)
+	h.free(h.ptr)
+	h.ptr = closed
+	runtime.SetFinalizer(h, nil)
+	return err
+}
