@@ -52,7 +52,7 @@ pub fn capabilities() -> Capabilities {
     }
     Capabilities {
         version: env!("CARGO_PKG_VERSION"),
-        engines: vec!["sqlite"],
+        engines: if cfg!(feature = "postgres") { vec!["sqlite", "postgres"] } else { vec!["sqlite"] },
         records: CONSUMERS.iter().map(|&(kind, consumer)| RecordKind { kind, consumer }).collect(),
         never_merged: vec![
             set("failure", Class::ALL),

@@ -52,7 +52,7 @@ pub(crate) struct Changes {
 words! {
     /// Whether erased text has left the store's files.
     pub enum Erasure {
-        /// It has.
+        /// It has. On PostgreSQL this means only that no query returns it.
         Done = "done",
         /// A long reader still holds a copy in the log. The next write or open finishes the job.
         Pending = "pending",
@@ -98,6 +98,8 @@ pub(crate) trait Engine: Send + Sync {
     fn read(&self, extent: Extent, visit: Visit<'_, ()>) -> Result<()>;
 
     /// Takes the writers' lock within `patience`, visits, and durably applies what the visit returns.
+    ///
+    /// It may put off taking the lock until the first lookup, which then fails in its place.
     fn write(&self, patience: Duration, visit: Visit<'_, Changes>) -> Result<Erasure>;
 
     /// Under the writers' lock, visits the present rows and then puts those of `staged` in their place.

@@ -5,26 +5,33 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::engine::{Changes, Engine};
+#[cfg(feature = "postgres")]
+use super::postgres;
 use super::sqlite;
 use crate::error::{Error, Reason, Result};
 
 #[derive(Clone)]
 pub(super) enum Location {
     File(PathBuf),
+    #[cfg(feature = "postgres")]
+    Postgres(Box<postgres::Address>),
 }
 
 impl Location {
     pub fn parse(location: &Path) -> Result<Self> {
-        let url = location
-            .to_str()
-            .filter(|text| ["postgres://", "postgresql://"].iter().any(|scheme| text.starts_with(scheme)));
-        match url {
-            Some(_) => Err(Reason::NotBuilt
-                .because("this build has no PostgreSQL engine; build it with the cargo feature `postgres`")),
-            // A later change of working folder must not change which store this is.
-            None => {
-                std::path::absolute(location).map(Self::File).map_err(|cause| Error::file(location, cause))
+        let text = location.to_string_lossy();
+        match text.split_once("://") {
+            #[cfg(feature = "postgres")]
+            Some(("postgres" | "postgresql", url)) => {
+                Ok(Self::Postgres(postgres::Address::parse(url)?.into()))
             }
+            #[cfg(not(feature = "postgres"))]
+            Some(("postgres" | "postgresql", _)) => Err(Reason::NotBuilt
+                .because("this build has no PostgreSQL engine; build it with the cargo feature `postgres`")),
+            _ if may_hold_password(&text) => Err(Reason::ArgumentInvalid
+                .because("a store is the path of a file, or a URL that starts with postgres://")),
+            // A later change of working folder must not change which store this is.
+            _ => std::path::absolute(location).map(Self::File).map_err(|cause| Error::file(location, cause)),
         }
     }
 
@@ -32,6 +39,8 @@ impl Location {
     pub fn describe(&self) -> String {
         match self {
             Self::File(path) => path.display().to_string(),
+            #[cfg(feature = "postgres")]
+            Self::Postgres(address) => address.to_string(),
         }
     }
 
@@ -39,6 +48,8 @@ impl Location {
     pub fn open(&self) -> Result<Box<dyn Engine>> {
         match self {
             Self::File(path) => Ok(Box::new(sqlite::Sqlite::open(path)?)),
+            #[cfg(feature = "postgres")]
+            Self::Postgres(address) => Ok(Box::new(postgres::Postgres::open(address)?)),
         }
     }
 
@@ -46,6 +57,8 @@ impl Location {
     pub fn create(&self, first: Changes) -> Result<()> {
         match self {
             Self::File(path) => sqlite::create(path, &first),
+            #[cfg(feature = "postgres")]
+            Self::Postgres(address) => postgres::create(address, &first),
         }
     }
 
@@ -53,6 +66,14 @@ impl Location {
     pub fn workshop(&self) -> Result<TempDir> {
         match self {
             Self::File(path) => sqlite::workshop(path),
+            #[cfg(feature = "postgres")]
+            Self::Postgres(_) => postgres::workshop(),
         }
     }
+}
+
+/// Whether this is a mistyped URL or a libpq string. Taken for a path, it would be quoted in messages.
+fn may_hold_password(text: &str) -> bool {
+    let has_login = text.split_once(':').is_some_and(|(_, rest)| rest.contains('@'));
+    text.contains("://") || text.contains("password=") || (has_login && !text.starts_with(['/', '.']))
 }

@@ -13,6 +13,8 @@ mod lines;
 mod location;
 mod merge;
 mod page;
+#[cfg(feature = "postgres")]
+mod postgres;
 mod questions;
 mod record;
 mod refusals;
@@ -189,10 +191,24 @@ impl Store {
         patience: Duration,
         decide: impl FnOnce(&mut Ledger<'_>) -> Result<T>,
     ) -> Result<(T, Erasure)> {
+        self.write_about(Vec::new(), patience, decide)
+    }
+
+    /// [`Self::write_within`], which looks `subjects` up in the round trip that takes the lock.
+    pub(crate) fn write_about<T>(
+        &self,
+        mut subjects: Vec<Subject>,
+        patience: Duration,
+        decide: impl FnOnce(&mut Ledger<'_>) -> Result<T>,
+    ) -> Result<(T, Erasure)> {
+        subjects.push(Subject::store());
         let (mut decide, mut value) = (Some(decide), None);
         let erasure = self.engine()?.write(patience, &mut |rows| {
             let mut ledger = Ledger::new(rows, self.now());
+            ledger.prefetch(std::mem::take(&mut subjects))?;
             ledger.check_in_service()?;
+            // An engine may wait for the lock as late as the first lookup.
+            ledger.now = self.now();
             value = Some(decide.take().expect("an engine visits once")(&mut ledger)?);
             Ok(ledger.changes)
         })?;

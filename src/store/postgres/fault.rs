@@ -1,0 +1,89 @@
+//! How talking to the server can fail, and what each failure is to the caller.
+
+use std::error::Error as _;
+use std::io;
+
+use tokio_postgres::error::{DbError, Severity, SqlState};
+
+use crate::error::{Error, Reason};
+use crate::store::record::damaged;
+
+#[derive(Clone)]
+pub(super) enum Fault {
+    /// The server did not answer in time.
+    Silent,
+    /// The connection broke, or could not be made.
+    Lost(String),
+    /// The answer is known, and nothing was committed.
+    Failed(Error),
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        if error.kind() == io::ErrorKind::TimedOut { Self::Silent } else { Self::Lost(error.to_string()) }
+    }
+}
+
+impl From<tokio_postgres::Error> for Fault {
+    fn from(error: tokio_postgres::Error) -> Self {
+        // Only the primary message is passed on: a server's detail can quote a row.
+        match (error.as_db_error(), error.source()) {
+            (Some(error), _) if error.parsed_severity() == Some(Severity::Error) => {
+                Self::Failed(failed(error))
+            }
+            (Some(error), _) => Self::Lost(error.message().into()),
+            (None, Some(cause)) => Self::Lost(format!("{error}: {cause}")),
+            (None, None) => Self::Lost(error.to_string()),
+        }
+    }
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+#[doc(hidden)]
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Silent => unavailable("the server did not answer in time"),
+            Fault::Lost(cause) => unavailable(&cause),
+            Fault::Failed(error) => error,
+        }
+    }
+}
+
+impl Fault {
+    /// The error for a fault that came after COMMIT may have been sent.
+    pub fn while_committing(self) -> Error {
+        let cause = match self {
+            Self::Failed(error) => return error,
+            Self::Silent => "the server did not answer in time".into(),
+            Self::Lost(cause) => cause,
+        };
+        Reason::CommitUncertain
+            .because(format!("the change may or may not have been stored ({cause}); doing it again is safe"))
+    }
+}
+
+fn failed(error: &DbError) -> Error {
+    match *error.code() {
+        SqlState::LOCK_NOT_AVAILABLE => locked(),
+        SqlState::UNDEFINED_TABLE
+        | SqlState::UNDEFINED_COLUMN
+        | SqlState::UNIQUE_VIOLATION
+        | SqlState::DATA_CORRUPTED
+        | SqlState::INDEX_CORRUPTED => damaged(error.message()),
+        _ => unavailable(error.message()),
+    }
+}
+
+pub(super) fn locked() -> Error {
+    Reason::StoreLocked.because("another writer is holding the store; try again")
+}
+
+pub(super) fn unavailable(cause: &str) -> Error {
+    Reason::StoreUnavailable.because(format!("the store cannot be used: {cause}"))
+}

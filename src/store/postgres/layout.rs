@@ -1,0 +1,60 @@
+//! A store's schema: telling whether it is there, making it, and emptying it.
+
+use std::time::Duration;
+
+use super::address::Address;
+use super::fault::Fault;
+use super::session::{Session, column};
+use crate::error::Reason;
+
+pub(super) const SCHEMA: &str = include_str!("schema.sql");
+
+/// Compressing would take longer than writing, under the writers' lock. ANALYZE would copy text
+/// into the planner's statistics, where erasing does not reach.
+pub(super) const TUNING: &str =
+    "ALTER TABLE objects ALTER object SET STORAGE EXTERNAL, ALTER object SET STATISTICS 0";
+
+/// Unlike TRUNCATE, this leaves the old rows to readers, and none of its locks makes them wait.
+pub(super) const EMPTY: &str = "
+    ALTER TABLE history DISABLE TRIGGER append_only; ALTER TABLE refusals DISABLE TRIGGER append_only;
+    DELETE FROM history; DELETE FROM state; DELETE FROM head;
+    DELETE FROM objects; DELETE FROM refusals; DELETE FROM refusals_dropped;
+    ALTER TABLE history ENABLE TRIGGER append_only; ALTER TABLE refusals ENABLE TRIGGER append_only";
+
+#[derive(PartialEq)]
+pub(super) enum Found {
+    Nothing,
+    /// As an administrator makes it for a role that may not make schemas.
+    EmptySchema,
+    Store,
+}
+
+/// Fails if the schema is another program's, or of a later format.
+pub(super) fn find(session: &mut Session, address: &Address, limit: Duration) -> Result<Found, Fault> {
+    let sql = "SELECT EXISTS (SELECT FROM pg_class WHERE relnamespace = s.oid AND relname = 'parabiont_format'),
+                      EXISTS (SELECT FROM pg_depend WHERE refclassid = s.tableoid AND refobjid = s.oid AND deptype = 'n'),
+                      has_schema_privilege(s.oid, 'USAGE')
+               FROM pg_namespace s WHERE nspname = $1";
+    let schema = address.schema();
+    let Some(row) = session.exchange(&[(sql, &[&schema])], limit)?.remove(0).pop() else {
+        return Ok(Found::Nothing);
+    };
+    let is_ours = match (column(&row, 0)?, column(&row, 1)?, column(&row, 2)?) {
+        (_, _, false) => {
+            return Err(super::fault::unavailable(&format!("no USAGE on schema {schema}")).into());
+        }
+        (false, false, _) => return Ok(Found::EmptySchema),
+        (false, true, _) => false,
+        (true, ..) => {
+            let versions =
+                session.exchange(&[("SELECT version FROM parabiont_format", &[])], limit)?.remove(0);
+            matches!(&versions[..], [row] if column(row, 0).is_ok_and(|version: i32| version == 1))
+        }
+    };
+    if is_ours {
+        return Ok(Found::Store);
+    }
+    Err(Reason::StoreForeign
+        .because(format!("schema {schema} is another program's, or of a later format; choose another store"))
+        .into())
+}

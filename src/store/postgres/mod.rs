@@ -1,0 +1,145 @@
+//! The PostgreSQL engine: one schema for each store, shared by receivers on many machines.
+
+mod address;
+mod changes;
+mod fault;
+mod fork;
+mod layout;
+mod pool;
+mod rows;
+mod session;
+mod tls;
+mod transaction;
+mod wire;
+
+use std::fs::Permissions;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use sha2::{Digest, Sha256};
+use tempfile::TempDir;
+
+pub(super) use address::Address;
+
+use super::PATIENCE;
+use super::copy::Staged;
+use super::engine::{Changes, Engine, Erasure, Extent, Hold, Visit};
+use crate::context::Name;
+use crate::error::{Error, Reason, Result};
+use changes::with_queries;
+use fault::Fault;
+use layout::Found;
+use pool::Pool;
+use session::{Session, column};
+use transaction::{BEGIN_WRITE, LOCK, Transaction};
+
+/// How long either side may be silent during a replacement, whose steps grow with the store.
+const LONG_STEP: Duration = Duration::from_secs(600);
+
+pub(super) struct Postgres {
+    address: Address,
+    /// The key of the writers' lock.
+    lock: i64,
+    pool: Pool,
+}
+
+impl Postgres {
+    pub fn open(address: &Address) -> Result<Self> {
+        let session = connect(address, address.timeout).map_err(|fault| Error::from(fault).about(address))?;
+        let absent = || Reason::StoreAbsent.because(format!("there is no store at {address}"));
+        let pool = Pool::holding(session.ok_or_else(absent)?);
+        Ok(Self { address: address.clone(), lock: lock_key(address, ""), pool })
+    }
+
+    fn reconnect(&self, limit: Duration) -> Result<Session, Fault> {
+        let gone =
+            || Reason::StoreReplaced.because(format!("the store at {} is no longer there", self.address));
+        Ok(connect(&self.address, limit)?.ok_or_else(gone)?)
+    }
+}
+
+/// A session, if there is a store.
+fn connect(address: &Address, limit: Duration) -> Result<Option<Session>, Fault> {
+    let mut session = Session::connect(address, limit)?;
+    Ok((layout::find(&mut session, address, limit)? == Found::Store).then_some(session))
+}
+
+/// Advisory locks are numbers, shared by the whole database. The empty name is the writers'.
+fn lock_key(address: &Address, node: &str) -> i64 {
+    let digest = Sha256::digest(format!("{}/{node}", address.schema()));
+    i64::from_be_bytes(std::array::from_fn(|at| digest[at]))
+}
+
+pub(super) fn create(address: &Address, first: &Changes) -> Result<()> {
+    let limit = address.timeout;
+    let attempt = || -> Result<(), Fault> {
+        let mut session = Session::connect(address, limit)?;
+        let lock = [&lock_key(address, "") as _, &PATIENCE.as_millis().to_string() as _];
+        session.exchange(&[(BEGIN_WRITE, &[]), (LOCK, &lock)], PATIENCE + limit)?;
+        match layout::find(&mut session, address, limit)? {
+            Found::Store => return session.script("ROLLBACK", limit),
+            Found::Nothing => session.script(&format!("CREATE SCHEMA \"{}\"", address.schema()), limit)?,
+            Found::EmptySchema => {}
+        }
+        session.script(&[layout::SCHEMA, layout::TUNING].concat(), limit)?;
+        with_queries(first, |queries| session.exchange(queries, limit))?;
+        session.script("COMMIT", limit).map_err(|fault| fault.while_committing().into())
+    };
+    attempt().map_err(|fault| Error::from(fault).about(address))
+}
+
+/// A private local folder. Its place is fixed, since the library reads no environment variable.
+pub(super) fn workshop() -> Result<TempDir> {
+    let parent = Path::new("/tmp");
+    let mut builder = tempfile::Builder::new();
+    builder.prefix("parabiont-").permissions(Permissions::from_mode(0o700));
+    builder.tempdir_in(parent).map_err(|cause| Error::file(parent, cause))
+}
+
+impl Engine for Postgres {
+    fn read(&self, _: Extent, visit: Visit<'_, ()>) -> Result<()> {
+        visit(&mut Transaction::read(self)?)
+    }
+
+    fn write(&self, patience: Duration, visit: Visit<'_, Changes>) -> Result<Erasure> {
+        let mut transaction = Transaction::write(self, patience)?;
+        with_queries(&visit(&mut transaction)?, |queries| match queries {
+            [] => transaction.check(),
+            _ => transaction.commit(queries),
+        })?;
+        Ok(Erasure::Done)
+    }
+
+    fn replace(&self, patience: Duration, staged: &Staged, visit: Visit<'_, ()>) -> Result<Erasure> {
+        let mut transaction = Transaction::write(self, patience)?;
+        transaction.salvaging = true;
+        let millis = LONG_STEP.as_millis();
+        transaction.script(&format!(
+            "SET LOCAL idle_in_transaction_session_timeout = {millis}; SET LOCAL statement_timeout = {millis};
+             SAVEPOINT intact"
+        ))?;
+        transaction.limit = LONG_STEP;
+        visit(&mut transaction)?;
+        transaction.script(&[layout::SCHEMA, layout::EMPTY].concat())?;
+        staged.store.copy_into(|changes| with_queries(&changes, |queries| transaction.send(queries)))?;
+        transaction.commit(&[]).map(|()| Erasure::Done)
+    }
+
+    fn hold(&self, node: &Name) -> Result<Option<Hold>> {
+        struct Held(Session, Duration);
+
+        impl Drop for Held {
+            fn drop(&mut self) {
+                // Closing would free the name too, but not before the next start might ask for it.
+                let _ = self.0.script("SELECT pg_advisory_unlock_all()", self.1);
+            }
+        }
+
+        let (key, limit) = (lock_key(&self.address, node.as_ref()), self.address.timeout);
+        let mut session = self.reconnect(limit)?;
+        let answers = session.exchange(&[("SELECT pg_try_advisory_lock($1)", &[&key])], limit)?;
+        Ok(column::<bool>(&answers[0][0], 0)?.then(|| Box::new(Mutex::new(Held(session, limit))) as Hold))
+    }
+}

@@ -1,0 +1,110 @@
+//! The queries that read a store.
+
+use tokio_postgres::Row as Found;
+
+use super::session::{Param, column};
+use super::transaction::Transaction;
+use crate::error::Result;
+use crate::store::engine::{Copies, Ends, Row, Rows};
+
+pub(super) const ENDS: &str = "
+    SELECT last.*, head.seq, head.hash,
+           (SELECT max(number) FROM refusals), (SELECT count FROM refusals_dropped WHERE id = 1)
+    FROM (SELECT) one
+    LEFT JOIN (SELECT seq, subject, hash, record FROM history ORDER BY seq DESC LIMIT 1) last ON true
+    LEFT JOIN head ON id = 1";
+
+impl Transaction<'_> {
+    fn all<T>(
+        &mut self,
+        sql: &'static str,
+        params: &[Param<'_>],
+        read: impl FnMut(&Found) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        self.ask((sql, params))?.iter().map(read).collect()
+    }
+
+    fn history_rows(&mut self, sql: &'static str, params: &[Param<'_>]) -> Result<Vec<Row>> {
+        Ok(self.all(sql, params, history_row)?.into_iter().flatten().collect())
+    }
+}
+
+fn subject(found: &Found, index: usize) -> Result<Option<String>> {
+    Ok(column::<Option<_>>(found, index)?.map(|bytes| String::from_utf8_lossy(bytes).into()))
+}
+
+/// The columns `seq, subject, hash, record`, which a left join may have left empty.
+fn history_row(found: &Found) -> Result<Option<Row>> {
+    let Some(seq) = column(found, 0)? else { return Ok(None) };
+    Ok(Some(Row { seq, subject: subject(found, 1)?, hash: column(found, 2)?, record: column(found, 3)? }))
+}
+
+impl Rows for Transaction<'_> {
+    fn copies(&mut self, subjects: &[&str]) -> Result<Vec<Copies>> {
+        if subjects.is_empty() {
+            return Ok(Vec::new());
+        }
+        let sql = "SELECT last.*, (SELECT record FROM state WHERE subject = wanted)
+                   FROM unnest($1::bytea[]) WITH ORDINALITY AS asked (wanted, place)
+                   LEFT JOIN LATERAL (
+                       SELECT seq, subject, hash, record FROM history
+                       WHERE subject >= wanted AND subject <= wanted ORDER BY subject DESC, seq DESC LIMIT 1
+                   ) last ON true
+                   ORDER BY place";
+        // The range keeps the planner from walking the whole history backwards, as it may for `=`.
+        let subjects: Vec<_> = subjects.iter().map(|subject| subject.as_bytes()).collect();
+        self.all(sql, &[&subjects], |found| {
+            Ok(Copies { history: history_row(found)?, state: column(found, 4)? })
+        })
+    }
+
+    fn subjects(&mut self, after: &str, before: &str, limit: usize) -> Result<Vec<String>> {
+        let sql = "(SELECT subject FROM state WHERE subject > $1 AND subject < $2 ORDER BY 1 LIMIT $3) UNION
+                   (SELECT DISTINCT subject FROM history WHERE subject > $1 AND subject < $2 ORDER BY 1 LIMIT $3)
+                   ORDER BY 1 LIMIT $3";
+        self.all(sql, &[&after.as_bytes(), &before.as_bytes(), &(limit as i64)], |found| {
+            Ok(subject(found, 0)?.unwrap_or_default())
+        })
+    }
+
+    fn history(&mut self, after: i64, prefix: Option<&str>, limit: usize) -> Result<Vec<Row>> {
+        let sql = "SELECT seq, subject, hash, record FROM history
+                   WHERE seq > $1 AND ($2::bytea IS NULL OR substr(subject, 1, length($2)) = $2)
+                   ORDER BY seq LIMIT $3";
+        self.history_rows(sql, &[&after, &prefix.map(str::as_bytes), &(limit as i64)])
+    }
+
+    fn states(&mut self, after: &str, limit: usize) -> Result<Vec<(String, String)>> {
+        let sql = "SELECT subject, record FROM state WHERE subject > $1 ORDER BY subject LIMIT $2";
+        self.all(sql, &[&after.as_bytes(), &(limit as i64)], |found| {
+            Ok((subject(found, 0)?.unwrap_or_default(), column(found, 1)?))
+        })
+    }
+
+    fn ends(&mut self) -> Result<Ends> {
+        let found = &self.ends.take().map_or_else(|| self.ask((ENDS, &[])), Ok)?[0];
+        Ok(Ends {
+            last: history_row(found)?,
+            head: column::<Option<_>>(found, 4)?.zip(column(found, 5)?),
+            refusals_kept: column::<Option<_>>(found, 6)?.unwrap_or(0),
+            refusals_dropped: column::<Option<_>>(found, 7)?.unwrap_or(0),
+        })
+    }
+
+    fn object(&mut self, seq: i64) -> Result<Option<Vec<u8>>> {
+        Ok(self.all("SELECT object FROM objects WHERE seq = $1", &[&seq], |found| column(found, 0))?.pop())
+    }
+
+    fn holders(&mut self, before: i64, limit: usize) -> Result<Vec<Row>> {
+        // The inner limit keeps this a lookup for each object, not a merge with all of the history.
+        let sql = "SELECT holder.* FROM objects,
+                   LATERAL (SELECT seq, subject, hash, record FROM history WHERE seq = objects.seq LIMIT 1) holder
+                   WHERE objects.seq < $1 ORDER BY objects.seq DESC LIMIT $2";
+        self.history_rows(sql, &[&before, &(limit as i64)])
+    }
+
+    fn refusals(&mut self, after: i64, limit: usize) -> Result<Vec<(i64, String)>> {
+        let sql = "SELECT number, record FROM refusals WHERE number > $1 ORDER BY number LIMIT $2";
+        self.all(sql, &[&after, &(limit as i64)], |found| Ok((column(found, 0)?, column(found, 1)?)))
+    }
+}

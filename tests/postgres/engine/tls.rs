@@ -1,0 +1,81 @@
+//! What each `sslmode` takes and turns away.
+
+use std::process::Command;
+
+use parabiont::{Reason, Store};
+
+use super::server::Server;
+use super::support::*;
+use crate::common::reason;
+
+/// Writes `NAME.crt` and `NAME.key`.
+fn certify(server: &Server, name: &str, more: &str) {
+    let arguments = format!(
+        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={name} \
+         -keyout {name}.key -out {name}.crt {more}"
+    );
+    succeed(server.as_owner(Command::new("openssl")).args(arguments.split_whitespace()));
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn each_mode_checks_what_it_promises() {
+    let server = Server::new();
+    certify(&server, "root", "");
+    certify(&server, "stranger", "");
+    let leaf = "-CA root.crt -CAkey root.key -addext basicConstraints=CA:FALSE";
+    certify(&server, "server", &format!("{leaf} -addext subjectAltName=IP:127.0.0.1"));
+    let url = |host: &str, mode: &str, root: &str| {
+        let mode = Some(format!("sslmode={mode}")).filter(|_| !mode.is_empty());
+        let file = server.path(&format!("{root}.crt"));
+        let root = Some(format!("sslrootcert={}", file.display())).filter(|_| !root.is_empty());
+        let query = Vec::from_iter(mode.into_iter().chain(root)).join("&");
+        format!("postgres://agent:hunter2@{host}:{}/postgres?{query}", server.port)
+    };
+    let check = |cases: &[(&str, &str, &str, Option<&str>)]| {
+        for &(host, mode, root, fault) in cases {
+            match (Store::create(url(host, mode, root)), fault) {
+                (Ok(store), None) => assert_eq!(text(&store, &bond(&store, "carried")).unwrap(), "carried"),
+                (Err(error), Some(fault)) if error.message().contains(fault) => {
+                    assert_eq!(error.reason(), Reason::StoreUnavailable);
+                }
+                (outcome, _) => panic!("{host} {mode} {root}: {outcome:?}"),
+            }
+        }
+    };
+    let (here, no_tls) = ("127.0.0.1", Some("does not support TLS"));
+
+    server.configure("");
+    server.control(&["start"]);
+    let socket = server.path("").display().to_string().replace('/', "%2F");
+    check(&[
+        (here, "", "", None),
+        (&socket, "", "", None),
+        (here, "prefer", "", None),
+        (here, "require", "", no_tls),
+        (here, "verify-full", "root", no_tls),
+        // The same address, spelt so that only the resolver knows it for loopback: the default of any other host.
+        ("127.1", "", "", no_tls),
+    ]);
+
+    // From here on, the server takes nothing but TLS.
+    sql(&server.url(), "ALTER ROLE agent PASSWORD 'hunter2'");
+    std::fs::write(server.path("data/pg_hba.conf"), "hostssl all all 127.0.0.1/32 scram-sha-256\n").unwrap();
+    server.configure("ssl = on\nssl_cert_file = '../server.crt'\nssl_key_file = '../server.key'");
+    server.control(&["restart"]);
+    let untrusted = Some("UnknownIssuer");
+    check(&[
+        (here, "disable", "", Some("pg_hba.conf")),
+        (here, "prefer", "", None),
+        (here, "require", "", None),
+        (here, "require", "stranger", untrusted),
+        (here, "verify-ca", "stranger", untrusted),
+        ("localhost", "verify-ca", "root", None),
+        (here, "verify-full", "root", None),
+        (here, "verify-full", "stranger", untrusted),
+        (here, "verify-full", "", untrusted),
+        ("localhost", "verify-full", "root", Some("not valid for name")),
+        ("localhost", "", "root", Some("not valid for name")),
+    ]);
+    assert_eq!(reason(Store::open(url(here, "verify-full", "missing"))), Reason::FileUnusable);
+}
