@@ -155,7 +155,20 @@ impl Store {
 
     /// Decides from one snapshot. Whatever the decision appends is thrown away.
     pub(crate) fn read<T>(&self, decide: impl FnOnce(&mut Ledger<'_>) -> Result<T>) -> Result<T> {
-        self.snapshot(Extent::Point, |ledger| ledger.check_in_service().and_then(|()| decide(ledger)))
+        self.read_about(Vec::new(), decide)
+    }
+
+    /// [`Self::read`], which looks `subjects` up in its first round trip.
+    pub(crate) fn read_about<T>(
+        &self,
+        mut subjects: Vec<Subject>,
+        decide: impl FnOnce(&mut Ledger<'_>) -> Result<T>,
+    ) -> Result<T> {
+        subjects.push(Subject::store());
+        self.snapshot(Extent::Point, |ledger| {
+            ledger.prefetch(subjects)?;
+            ledger.check_in_service().and_then(|()| decide(ledger))
+        })
     }
 
     /// [`Self::read`], for a page of rows.
