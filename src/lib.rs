@@ -21,6 +21,10 @@
 //! # Ok::<(), parabiont::Error>(())
 //! ```
 
+#[cfg(all(doctest, feature = "store"))]
+#[doc = include_str!("../docs/rust.md")]
+struct Manual;
+
 // From the bottom layer up: a module imports only those above it in this list.
 mod error;
 

@@ -98,11 +98,39 @@ pub(super) unsafe fn text<'a>(data: *const c_char, len: usize, name: &str) -> Re
 /// # Safety
 /// As for [`slice`].
 pub(super) unsafe fn path<'a>(data: *const c_char, len: usize, name: &str) -> Result<&'a Path> {
-    match bytes(data, len, name)? {
+    checked_path(bytes(data, len, name)?, name)
+}
+
+fn checked_path<'a>(path: &'a [u8], name: &str) -> Result<&'a Path> {
+    match path {
         path if path.is_empty() || path.contains(&0) => {
             Err(Reason::ArgumentInvalid.because(format!("{name} is empty, or holds a NUL")))
         }
         path => Ok(Path::new(OsStr::from_bytes(path))),
+    }
+}
+
+/// A path among a call's options, held to the rules of [`path`].
+#[cfg(feature = "store")]
+#[derive(serde::Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct PathOption(std::path::PathBuf);
+
+#[cfg(feature = "store")]
+impl TryFrom<String> for PathOption {
+    type Error = String;
+
+    fn try_from(path: String) -> Result<Self, String> {
+        checked_path(path.as_bytes(), "the path")
+            .map(|path| Self(path.into()))
+            .map_err(|error| error.message().into())
+    }
+}
+
+#[cfg(feature = "store")]
+impl AsRef<Path> for PathOption {
+    fn as_ref(&self) -> &Path {
+        &self.0
     }
 }
 

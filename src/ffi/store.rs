@@ -4,9 +4,8 @@ use std::ffi::c_char;
 use std::fs::File;
 use std::io::BufReader;
 use std::mem::MaybeUninit;
-use std::path::PathBuf;
 
-use super::boundary::{answer, bytes, fill, make, need, options, parse, path, run, text};
+use super::boundary::{PathOption, answer, bytes, fill, make, need, options, parse, path, run, text};
 use super::buffer::parabiont_buffer;
 use super::error::{parabiont_error, parabiont_status};
 use super::keys::parabiont_public_key;
@@ -147,7 +146,7 @@ pub unsafe extern "C" fn parabiont_store_prune_folder(
     err: Option<&mut MaybeUninit<*mut parabiont_error>>,
 ) -> parabiont_status {
     answer(out, err, || {
-        options!(options, options_len => { folder: PathBuf });
+        options!(options, options_len => { folder: PathOption });
         Ok(serde_json::json!({ "removed": need(store, "store")?.0.prune_folder(folder)? }))
     })
 }
@@ -196,9 +195,9 @@ pub unsafe extern "C" fn parabiont_store_export_history(
     err: Option<&mut MaybeUninit<*mut parabiont_error>>,
 ) -> parabiont_status {
     answer(out, err, || {
-        options!(options, options_len => { to: PathBuf });
+        options!(options, options_len => { to: PathOption });
         let store = &need(store, "store")?.0;
-        files::create_with(&to, |file| store.export_history(file))
+        files::create_with(to.as_ref(), |file| store.export_history(file))
     })
 }
 
@@ -212,9 +211,9 @@ pub unsafe extern "C" fn parabiont_verify_export(
     err: Option<&mut MaybeUninit<*mut parabiont_error>>,
 ) -> parabiont_status {
     answer(out, err, || {
-        options!(options, options_len => { path: PathBuf, head: Option<Head> });
+        options!(options, options_len => { path: PathOption, head: Option<Head> });
         crate::verify_export(
-            BufReader::new(File::open(&path).map_err(|cause| Error::file(&path, cause))?),
+            BufReader::new(File::open(&path).map_err(|cause| Error::file(path.as_ref(), cause))?),
             head,
         )
     })
@@ -433,7 +432,7 @@ pub unsafe extern "C" fn parabiont_store_backup(
     err: Option<&mut MaybeUninit<*mut parabiont_error>>,
 ) -> parabiont_status {
     answer(out, err, || {
-        options!(options, options_len => { to: PathBuf });
+        options!(options, options_len => { to: PathOption });
         need(store, "store")?.0.backup(to)
     })
 }
@@ -450,7 +449,7 @@ pub unsafe extern "C" fn parabiont_store_restore_to(
     err: Option<&mut MaybeUninit<*mut parabiont_error>>,
 ) -> parabiont_status {
     answer(out, err, || {
-        options!(options, options_len => { location: PathBuf });
+        options!(options, options_len => { location: PathOption });
         need(store, "store")?.0.restore_to(location)
     })
 }
@@ -468,7 +467,7 @@ pub unsafe extern "C" fn parabiont_store_move_to(
     err: Option<&mut MaybeUninit<*mut parabiont_error>>,
 ) -> parabiont_status {
     answer(out, err, || {
-        options!(options, options_len => { location: PathBuf });
+        options!(options, options_len => { location: PathOption });
         need(store, "store")?.0.move_to(location)
     })
 }

@@ -146,7 +146,9 @@ fn is_bare_literal(word: &str, style: Style) -> bool {
     let is_variable = is_code && (word.contains(['_', '.', ':']) || names_secret(word));
     let has_digit = word.contains(|c: char| c.is_ascii_digit());
     match style {
-        Style::Environment => !(is_variable && word.contains('_') && word == word.to_uppercase()),
+        Style::Environment => {
+            !(is_code && word.contains('_') && (word.contains('.') || word == word.to_uppercase()))
+        }
         Style::Setting => !is_variable || has_digit,
         Style::CodeOrProse => {
             let is_count = word.len() < 6 && word.bytes().all(|b| b.is_ascii_digit());

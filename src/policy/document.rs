@@ -102,13 +102,31 @@ impl Document {
 
 /// Reads YAML, of which JSON is a subset, within limits that count aliases as expanded.
 fn yaml(text: &str) -> Result<Value, serde_saphyr::Error> {
-    let options = serde_saphyr::options! {
-        budget: serde_saphyr::budget! { max_total_scalar_bytes: MAX_BYTES, max_depth: 16 },
-        // The reference reads YAML 1.1, where 0600 is octal.
-        legacy_octal_numbers: true,
-        reject_unsupported_tags: true,
-        // A snippet would quote the file, which may be a key given by mistake.
-        with_snippet: false,
+    let read = |strict_booleans| {
+        let options = serde_saphyr::options! {
+            budget: serde_saphyr::budget! { max_total_scalar_bytes: MAX_BYTES, max_depth: 16 },
+            // The reference reads YAML 1.1, where 0600 is octal.
+            legacy_octal_numbers: true,
+            strict_booleans: strict_booleans,
+            reject_unsupported_tags: true,
+            // A snippet would quote the file, which may be a key given by mistake.
+            with_snippet: false,
+        };
+        serde_saphyr::from_str_with_options(text, options)
     };
-    serde_saphyr::from_str_with_options(text, options)
+    let mut tree = read(false)?;
+    keep_letters(&mut tree, &read(true)?);
+    Ok(tree)
+}
+
+/// To the reference `yes` is a boolean and `y` is text. The parser reads both one way or the other.
+fn keep_letters(tree: &mut Value, as_text: &Value) {
+    match tree {
+        Value::Bool(_) if as_text.as_str().is_some_and(|word| word.len() == 1) => *tree = as_text.clone(),
+        Value::Array(entries) => (0..).zip(entries).for_each(|(at, entry)| keep_letters(entry, &as_text[at])),
+        Value::Object(members) => {
+            members.iter_mut().for_each(|(key, member)| keep_letters(member, &as_text[key]))
+        }
+        _ => {}
+    }
 }

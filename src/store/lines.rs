@@ -124,13 +124,12 @@ impl Ledger<'_> {
         }
     }
 
-    fn advance(&mut self, issuer: &IssuerName, line: &BondId, tip: Tip) -> Result<()> {
+    pub(super) fn advance(&mut self, issuer: &IssuerName, line: &BondId, tip: Tip) -> Result<()> {
         let supersedes = match self.fact(Subject::line(line, issuer))? {
-            Some(Fact::LineAdvanced { tip: known, .. }) if known >= tip => {
-                return self.erase_text(Some(issuer), &tip.bond_id);
-            }
-            Some(Fact::LineAdvanced { tip: known, .. }) => known.bond_id,
-            _ => *line,
+            Some(Fact::LineAdvanced { tip: known, .. }) if known < tip => known.bond_id,
+            Some(Fact::LineAdvanced { tip: known, .. }) if known == tip => return Ok(()),
+            Some(_) => return self.erase_text(Some(issuer), &tip.bond_id),
+            None => *line,
         };
         self.append(Fact::LineAdvanced { issuer: *issuer, line: *line, tip, supersedes })?;
         self.erase_text(Some(issuer), &supersedes)

@@ -16,6 +16,7 @@ impl Ledger<'_> {
     /// Applies `fact` through the rules that first made it. Returns its record, if it went in as it was.
     pub(super) fn merge(&mut self, mut fact: Fact, reference: Option<String>) -> Result<Option<Rc<Record>>> {
         if let Fact::Descended { issuer, .. }
+        | Fact::LineAdvanced { issuer, .. }
         | Fact::LineClosed { issuer, .. }
         | Fact::ForkAdmitted { issuer, .. }
         | Fact::ParcelsOnly { issuer, .. } = &mut fact
@@ -30,11 +31,9 @@ impl Ledger<'_> {
             Fact::Descended { issuer, bond_id, issued_at, descent } => {
                 self.record_descent(&issuer, &bond_id, descent, issued_at)
             }
-            // A tip follows from the descents, and a store has one life of its own.
-            Fact::LineAdvanced { .. }
-            | Fact::Created { .. }
-            | Fact::Adopted { .. }
-            | Fact::Retired { .. } => Ok(()),
+            Fact::LineAdvanced { issuer, line, tip, .. } => self.advance(&issuer, &line, tip),
+            // A store has one life of its own.
+            Fact::Created { .. } | Fact::Adopted { .. } | Fact::Retired { .. } => Ok(()),
             fact => {
                 let known = fact.subject().map(|subject| self.fact(subject)).transpose()?.flatten();
                 let goes_in = known.is_none_or(|known| outranks(&fact, &known));

@@ -65,6 +65,28 @@ pub fn pack(text: &str) -> Packed {
     pack_with(&issuer(), &[text], &at(NOW)).unwrap()
 }
 
+/// The next generation of an envelope or parcel, issued at [`NOW`].
+pub fn renew(previous: &str) -> parabiont::Sealed {
+    issuer().renew(previous, &parabiont::RenewOptions { now: Some(NOW), ..Default::default() }).unwrap()
+}
+
+pub fn notice(object: &str) -> String {
+    issuer().notice(object, Some(NOW)).unwrap()
+}
+
+/// The bare envelope inside a parcel.
+pub fn stripped(parcel: &str) -> String {
+    serde_json::from_str::<Value>(parcel).unwrap()["envelope"].to_string()
+}
+
+/// The names in a folder, hidden ones too, in order.
+pub fn names(folder: &std::path::Path) -> Vec<String> {
+    let mut names: Vec<_> =
+        folder.read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}
+
 #[track_caller]
 pub fn reason<T: std::fmt::Debug>(result: Result<T, Error>) -> Reason {
     result.unwrap_err().reason()

@@ -72,4 +72,18 @@ impl Place {
             .map(|entry| serde_json::from_str::<Value>(entry.record.unwrap().get()).unwrap());
         records.filter(|record| record["kind"] == kind).collect()
     }
+
+    /// A connection to a SQLite store, with the triggers that keep it append-only taken off.
+    pub fn tamper(&self) -> rusqlite::Connection {
+        let connection = rusqlite::Connection::open(&self.location).unwrap();
+        for trigger in [
+            "history_is_not_updated",
+            "history_is_not_deleted",
+            "refusals_are_not_updated",
+            "refusals_are_not_deleted",
+        ] {
+            connection.execute(&format!("DROP TRIGGER IF EXISTS {trigger}"), []).unwrap();
+        }
+        connection
+    }
 }

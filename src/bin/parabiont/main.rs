@@ -22,8 +22,9 @@ mod store_args;
 
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{Parser, Subcommand};
-use parabiont::Reason;
+use parabiont::{Reason, visible};
 
 use output::{Exit, Output};
 
@@ -114,7 +115,7 @@ fn main() -> ExitCode {
         Err(usage) if !usage.use_stderr() => usage.exit(),
         Err(usage) => {
             let (out, text) =
-                (Output::new(std::env::args_os().any(|argument| argument == "--json")), usage.to_string());
+                (Output::new(std::env::args_os().any(|argument| argument == "--json")), printable(usage));
             if !out.is_json() {
                 text.lines().for_each(|line| out.note(line));
                 return ExitCode::from(2);
@@ -124,6 +125,21 @@ fn main() -> ExitCode {
         }
     };
     ExitCode::from(exit.unwrap_or_else(|error| out.fail(&error)))
+}
+
+/// Clap quotes what was typed, which may hold line breaks, or be a store's URL with its password.
+fn printable(mut usage: clap::Error) -> String {
+    let quoted: Vec<_> = usage
+        .context()
+        .filter(|(_, value)| matches!(value, ContextValue::String(_)))
+        .map(|(kind, value)| (kind, value.to_string()))
+        .collect();
+    for (kind, typed) in quoted {
+        let shown = typed.split_once("://").map_or(typed.clone(), |(scheme, _)| format!("{scheme}://..."));
+        usage.insert(kind, ContextValue::String(visible(&shown).into()));
+    }
+    usage.remove(ContextKind::Suggested);
+    usage.to_string()
 }
 
 #[test]

@@ -1,0 +1,12 @@
+//! The command line, as real processes.
+#![cfg(all(feature = "cli", feature = "store"))]
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod delivery;
+mod desk;
+mod main_job;
+mod records;
+mod restarts;
+mod terminal;

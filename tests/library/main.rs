@@ -1,0 +1,13 @@
+//! Everything that needs no store.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod documents;
+mod keys;
+mod outbound;
+mod packing;
+mod parcels;
+mod rendering;
+mod surfaces;
+mod verifying;

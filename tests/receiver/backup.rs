@@ -1,0 +1,103 @@
+use parabiont::{Class, Reason, Receiver, Store};
+
+use crate::common::*;
+
+#[test]
+fn a_backup_is_a_whole_store_and_never_overwrites() {
+    let place = Place::new();
+    let id = place.bond("x");
+    place.receiver().accept("junk").unwrap_err();
+    let head = place.store.backup(place.path("copy")).unwrap().head;
+    assert_eq!(reason(place.store.backup(place.path("copy"))), Reason::FileUnusable);
+    assert!(names(place.folder.path()).iter().all(|name| name == "copy" || name.starts_with("bonds.db")));
+
+    let copy = Store::open(place.path("copy")).unwrap();
+    assert_eq!(
+        [copy.verify_history(None).unwrap().head, place.store.verify_history(None).unwrap().head],
+        [head; 2]
+    );
+    assert!(Receiver::new(&verifier_at(NOW), &copy).read(&id).is_ok());
+    assert_eq!(copy.refusals(&Default::default()).unwrap().kept, 1);
+}
+
+/// Makes a backup, closes bonds in every way afterwards, damages the store and restores it.
+fn restore_after(place: &Place, damage: impl FnOnce()) -> parabiont::Restored {
+    let [revoked, noticed, superseded, kept, later] = ["a", "b", "c", "d", "e"].map(pack);
+    let receiver = place.receiver();
+    for packed in [&revoked, &noticed, &superseded, &kept] {
+        receiver.accept(&packed.envelope).unwrap();
+    }
+    place.store.backup(place.path("copy")).unwrap();
+    receiver.accept(&later.envelope).unwrap();
+    place.store.revoke(&revoked.bond_id).unwrap();
+    receiver.accept(notice(&noticed.envelope)).unwrap();
+    receiver.accept(renew(&superseded.envelope).parcel).unwrap();
+    place.store.revoke_key(&other_key(1).public_key().fingerprint()).unwrap();
+    damage();
+
+    let restored = Store::open(place.path("copy")).unwrap().restore_to(&place.location).unwrap();
+    assert!(place.store.verify_history(Some(restored.backup)).is_ok(), "the open handle goes on working");
+    assert_eq!(
+        [&revoked, &noticed].map(|packed| reason(receiver.read(&packed.bond_id))),
+        [Reason::Revoked; 2]
+    );
+    assert_eq!(reason(receiver.read(&superseded.bond_id)), Reason::Superseded);
+    assert_eq!(place.records("key-revoked").len(), 1);
+    assert_eq!(reason(receiver.accept(&later.envelope)), Reason::Replay);
+    assert!(receiver.read(&kept.bond_id).is_ok() && receiver.read(&later.bond_id).is_ok());
+    assert_eq!(place.store.prune().unwrap().erased, 0, "the text of closed bonds does not come back");
+    restored
+}
+
+#[test]
+fn a_restore_over_a_sound_store_keeps_its_history_byte_for_byte() {
+    let (place, mut head) = (Place::new(), None);
+    let restored = restore_after(&place, || head = Some(place.store.verify_history(None).unwrap().head));
+    assert!(restored.had_live_store && restored.unreadable == 0);
+    assert!(place.store.verify_history(head).is_ok());
+}
+
+#[test]
+fn a_restore_undoes_no_closure_whichever_copy_is_damaged() {
+    let rows = (1..=14).flat_map(|seq| {
+        [
+            format!("DELETE FROM history WHERE seq = {seq}"),
+            format!("UPDATE history SET record = 'x' WHERE seq = {seq}"),
+        ]
+    });
+    for sql in rows.chain(
+        ["DROP TABLE history", "DROP TABLE state", "DELETE FROM head", "DELETE FROM objects"].map(Into::into),
+    ) {
+        let place = Place::sqlite();
+        restore_after(&place, || place.tamper().execute_batch(&sql).unwrap());
+    }
+}
+
+#[test]
+fn a_restore_that_cannot_know_the_closures_fails_or_says_so() {
+    let place = Place::sqlite();
+    place.bond("x");
+    place.store.backup(place.path("copy")).unwrap();
+    let backup = Store::open(place.path("copy")).unwrap();
+    place.tamper().execute_batch("DROP TABLE history; DROP TABLE state").unwrap();
+    assert_eq!(backup.restore_to(&place.location).unwrap_err().class(), Class::Unknown);
+    assert!(!backup.restore_to(place.path("elsewhere")).unwrap().had_live_store);
+    assert_eq!(
+        Store::open(place.path("elsewhere")).unwrap().bonds(&Default::default()).unwrap().items.len(),
+        1
+    );
+}
+
+#[test]
+fn a_store_begun_afresh_after_a_loss_keeps_its_closures_over_the_backup() {
+    let ([lost, fresh], first) = ([Place::new(), Place::new()], pack("x"));
+    let second = renew(&first.envelope);
+    lost.receiver().accept(&second.parcel).unwrap();
+    lost.store.backup(lost.path("copy")).unwrap();
+    fresh.store.revoke(&first.bond_id).unwrap();
+    let newcomer = fresh.bond("y");
+
+    Store::open(lost.path("copy")).unwrap().restore_to(&fresh.location).unwrap();
+    assert_eq!(reason(fresh.receiver().read(&second.bond_id)), Reason::Revoked);
+    assert!(fresh.receiver().read(&newcomer).is_ok() && fresh.store.verify_history(None).is_ok());
+}
