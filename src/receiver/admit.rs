@@ -19,7 +19,7 @@ impl Receiver {
         manifest: Option<&Manifest>,
     ) -> Result<Decision> {
         let (claims, id) = (&envelope.claims, &envelope.claims.bond_id);
-        let issuer = ledger.bind(&account.key, account.name)?;
+        let issuer = self.bind(ledger, account)?;
 
         // Descent is recorded whatever becomes of this bond, so that arrival order does not matter.
         let standing = check_sender(ledger, account, &issuer, manifest).and_then(|relationship| {

@@ -12,11 +12,13 @@ pub use accept::{AcceptOptions, Decision};
 pub(crate) use examine::Arrival;
 pub use read::{HandOverOptions, Handover};
 
+use crate::context::IssuerName;
 use crate::error::{Reason, Result};
 use crate::keys::PrivateKey;
 use crate::objects::Signed;
 use crate::store::{Ledger, Record, Store, receipt_for, receipted};
 use crate::verifier::Verifier;
+use examine::Account;
 
 /// Accepts signed objects into a store, and reads bonds back out. Cloning is cheap.
 #[derive(Clone, Debug)]
@@ -65,6 +67,15 @@ impl Receiver {
             Reason::NoIdentity
                 .because("relationships need the receiver's own account key; give it an identity")
         })
+    }
+
+    /// Binds the account's key, and names its issuer's other keys too: a notice signed by a new key
+    /// must reach the bonds that the old one made before it had the name.
+    fn bind(&self, ledger: &mut Ledger<'_>, account: Account) -> Result<IssuerName> {
+        if let Some(name) = account.name {
+            self.verifier.keys_of(name).try_for_each(|key| ledger.name(key, &name))?;
+        }
+        ledger.bind(&account.key, account.name)
     }
 
     /// Signs and records the receipt of a decision, which must be the record just appended.

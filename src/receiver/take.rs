@@ -4,6 +4,7 @@ use super::Receiver;
 use super::accept::{Decision, replay};
 use super::admit::check_runtime;
 use super::examine::Account;
+use crate::context::IssuerName;
 use crate::error::{Reason, Result};
 use crate::objects::{Attestation, Ending, Relationship, Runtime, Signed, SignedObject, Verdict};
 use crate::store::{Closer, Fact, Ledger, Subject};
@@ -18,11 +19,14 @@ impl Receiver {
     ) -> Result<Decision> {
         match object {
             SignedObject::Notice(notice) => {
-                let issuer = ledger.bind(&account.key, account.name)?;
+                let issuer = self.bind(ledger, account)?;
                 ledger.close_line(&issuer, &notice.body.bond_id, Closer::Issuer)?;
                 ledger.close_line(&issuer, &notice.body.line, Closer::Issuer)?;
             }
-            SignedObject::Relationship(signed) => relate(ledger, account, signed)?,
+            SignedObject::Relationship(signed) => {
+                let issuer = self.bind(ledger, account)?;
+                relate(ledger, account, issuer, signed)?;
+            }
             SignedObject::Ending(signed) => end(ledger, account, signed)?,
             SignedObject::Attestation(signed) => attest(ledger, account, &signed.body)?,
             _ => ledger.check_key(&account.key)?,
@@ -43,8 +47,13 @@ impl Receiver {
     }
 }
 
-fn relate(ledger: &mut Ledger<'_>, peer: Account, signed: &Signed<Relationship>) -> Result<()> {
-    let (id, issuer) = (&signed.body.relationship_id, ledger.bind(&peer.key, peer.name)?);
+fn relate(
+    ledger: &mut Ledger<'_>,
+    peer: Account,
+    issuer: IssuerName,
+    signed: &Signed<Relationship>,
+) -> Result<()> {
+    let id = &signed.body.relationship_id;
     ledger.check_key(&peer.key)?;
     ledger.check_not_ended(id)?;
     match ledger.fact(Subject::relationship(id))? {

@@ -38,22 +38,26 @@ impl Ledger<'_> {
         }
     }
 
-    /// Binds a key to its issuer at first use. An unnamed key can be named once, and keeps its past.
+    /// Binds a key to its issuer at first use, and returns that issuer.
     pub fn bind(&mut self, key: &Digest, name: Option<IssuerName>) -> Result<IssuerName> {
-        match (self.fact(Subject::key(key))?, name) {
-            (None, _) => drop(self.append(Fact::KeyBound { key: *key, issuer: name })?),
-            (Some(Fact::KeyBound { issuer: None, .. }), Some(_)) => {
-                self.append(Fact::KeyBound { key: *key, issuer: name })?;
-                self.refile(key)?;
-            }
-            (Some(Fact::KeyBound { issuer: Some(known), .. }), Some(name)) if known != name => {
-                return Err(Reason::IssuerConflict.because(format!(
-                    "the store knows the key {key} as {known}, not {name}; keep that name"
-                )));
-            }
-            _ => {}
+        if self.record(Subject::key(key))?.is_none() {
+            self.append(Fact::KeyBound { key: *key, issuer: name })?;
         }
+        name.iter().try_for_each(|name| self.name(key, name))?;
         self.issuer_of(key)
+    }
+
+    /// Names a key that the store has met. An unnamed key can be named once, and keeps its past.
+    pub fn name(&mut self, key: &Digest, name: &IssuerName) -> Result<()> {
+        let Some(mut fact) = self.fact(Subject::key(key))? else { return Ok(()) };
+        if let Fact::KeyBound { issuer, .. } | Fact::KeyRevoked { issuer, .. } = &mut fact
+            && let Some(known) = issuer.replace(*name)
+        {
+            let conflict = || format!("the store knows the key {key} as {known}, not {name}; keep that name");
+            return if known == *name { Ok(()) } else { Err(Reason::IssuerConflict.because(conflict())) };
+        }
+        self.append(fact)?;
+        self.refile(key)
     }
 
     /// Files again, under a key's new name, all that was filed under its fingerprint.

@@ -25,7 +25,9 @@ impl Ledger<'_> {
         }
         let applied = match fact {
             Fact::KeyBound { key, issuer } => self.bind(&key, issuer).map(drop),
-            Fact::KeyRevoked { key, .. } => self.revoke_key(&key).map(drop),
+            Fact::KeyRevoked { key, issuer, .. } => {
+                self.revoke_key(&key).and_then(|_| self.bind(&key, issuer)).map(drop)
+            }
             Fact::Revoked { bond_id, .. } => self.revoke(&bond_id).map(drop),
             Fact::LineClosed { issuer, line, by, .. } => self.close_line(&issuer, &line, by),
             Fact::Descended { issuer, bond_id, issued_at, descent } => {
@@ -41,10 +43,8 @@ impl Ledger<'_> {
             }
         };
         match applied {
-            // Where the two disagree about a name or a place in a line, what is here stands.
-            Err(error) if !matches!(error.reason(), Reason::IssuerConflict | Reason::BondConflict) => {
-                Err(error)
-            }
+            // Where an issuer has put one id in two places, the one that is here stands.
+            Err(error) if error.reason() != Reason::BondConflict => Err(error),
             _ => Ok(None),
         }
     }

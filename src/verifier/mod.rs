@@ -85,6 +85,16 @@ impl Verifier {
         self.0.clock
     }
 
+    /// The fingerprints of the keys that are trusted under a name.
+    #[cfg(feature = "store")]
+    pub(crate) fn keys_of(&self, name: IssuerName) -> impl Iterator<Item = &Digest> {
+        self.0
+            .signers
+            .iter()
+            .filter(move |signer| signer.name == Some(name))
+            .map(|signer| &signer.fingerprint)
+    }
+
     /// Whether it has both this key and this policy.
     #[cfg(feature = "store")]
     pub(crate) fn holds(&self, key: Digest, policy: Digest) -> bool {

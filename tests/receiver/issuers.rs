@@ -108,3 +108,19 @@ fn revoking_a_key_ends_all_of_its_bonds_at_once_and_for_good() {
     assert_eq!(place.store.prune().unwrap().erased, 2);
     assert!(receiver.read(&spared).is_ok());
 }
+
+#[test]
+fn a_new_keys_first_word_reaches_what_the_old_key_did_before_it_had_the_name() {
+    let (place, [live, noticed]) = (Place::new(), [pack("a"), pack("b")]);
+    place.receiver().accept(&live.envelope).unwrap();
+    let rotated = receiver(&place, [Some("a"), Some("a")]);
+    rotated.accept(second().notice(&live.envelope, Some(NOW)).unwrap()).unwrap();
+    assert_eq!(reason(rotated.read(&live.bond_id)), Reason::Revoked);
+
+    let place = Place::new();
+    place.receiver().accept(notice(&noticed.envelope)).unwrap();
+    place.store.revoke_key(&key().public_key().fingerprint()).unwrap();
+    let rotated = receiver(&place, [Some("a"), Some("a")]);
+    assert_eq!(reason(rotated.accept(renewal_by_second(&noticed.envelope).parcel)), Reason::Revoked);
+    assert_eq!(reason(rotated.accept(pack("c").envelope)), Reason::IssuerRevoked);
+}
