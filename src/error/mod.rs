@@ -74,7 +74,7 @@ pub struct Error {
 impl Reason {
     /// An error for this reason; `message` names the cause and the fix.
     pub fn because(self, message: impl AsRef<str>) -> Error {
-        Error { reason: self, message: visible(message.as_ref()).into_owned(), details: Map::new() }
+        Error { reason: self, message: one_line(message.as_ref()), details: Map::new() }
     }
 }
 
@@ -111,14 +111,24 @@ impl Error {
 
     /// Says which file or argument the message is about.
     pub fn about(mut self, subject: impl Display) -> Self {
-        self.message = format!("{}: {}", visible(&subject.to_string()), self.message);
+        self.message = format!("{}: {}", one_line(&subject.to_string()), self.message);
         self
     }
 
     /// The error for a file or folder that the caller named.
     pub fn file(path: &Path, cause: impl Display) -> Self {
-        Reason::FileUnusable.because(cause.to_string()).about(path.display())
+        // A store's URL, given where a file belongs, may hold a password.
+        let path = path.to_string_lossy();
+        let shown = path.split_once("://").map_or(path.to_string(), |(scheme, _)| format!("{scheme}://..."));
+        Reason::FileUnusable.because(cause.to_string()).about(shown)
     }
+}
+
+/// Messages quote names and paths from outside, which can be of any length and hold anything.
+fn one_line(text: &str) -> String {
+    const MAX_BYTES: usize = 600;
+    let shown = visible(&text[..text.floor_char_boundary(MAX_BYTES)]);
+    shown[..shown.floor_char_boundary(MAX_BYTES)].to_owned()
 }
 
 /// One flat object: the shape of CEP 14.3, with the details beside it.

@@ -68,10 +68,10 @@ impl Receiver {
         let batch: Vec<_> = arrivals.into_iter().map(|arrival| self.examine(arrival)).collect();
         let commit = |patience| {
             let decide = |ledger: &mut Ledger<'_>| {
-                ledger.prefetch(batch.iter().flat_map(Examined::subjects).collect())?;
                 Ok(batch.iter().map(|examined| self.decide_and_record(ledger, examined)).collect())
             };
-            self.store.write_within(patience, decide).map(|(results, _)| results)
+            let subjects = batch.iter().flat_map(Examined::subjects).collect();
+            self.store.write_about(subjects, patience, decide).map(|(results, _)| results)
         };
 
         let has_capsule = batch
@@ -83,22 +83,34 @@ impl Receiver {
             Err(failure) => failure,
         };
         // A refusal neither waits for the store nor depends on it. Only what may yet be taken waits.
-        let refusals: Vec<_> = batch.iter().map(|examined| self.refusal_without_writing(examined)).collect();
-        if failure.reason() == Reason::StoreLocked && refusals.iter().any(Option::is_none) {
+        if failure.reason() == Reason::StoreLocked
+            && self.refusals_without_writing(&batch, true).any(|refusal| refusal.is_none())
+        {
             match commit(PATIENCE) {
                 Ok(results) => return results,
                 Err(later) => failure = later,
             }
         }
-        refusals.into_iter().map(|refusal| Err(refusal.map_or_else(|| failure.clone(), unrecorded))).collect()
+        // After an uncertain commit, a look could take this very call for an earlier arrival.
+        self.refusals_without_writing(&batch, failure.reason() != Reason::CommitUncertain)
+            .map(|refusal| Err(refusal.map_or_else(|| failure.clone(), unrecorded)))
+            .collect()
     }
 
-    fn refusal_without_writing(&self, examined: &Examined) -> Option<Error> {
-        examined.failure().cloned().or_else(|| {
-            let rehearsed = self.store.read(|ledger| self.decide(ledger, examined));
-            rehearsed
-                .err()
-                .filter(|error| error.class() == Class::Refused && error.reason() != Reason::Triage)
+    fn refusals_without_writing(
+        &self,
+        batch: &[Examined],
+        mut may_look: bool,
+    ) -> impl Iterator<Item = Option<Error>> {
+        batch.iter().map(move |examined| {
+            if examined.failure().is_some() || !may_look {
+                return examined.failure().cloned();
+            }
+            let error =
+                self.store.read_about(examined.subjects(), |ledger| self.decide(ledger, examined)).err()?;
+            // A silent server costs one timeout, not one for each object.
+            may_look = error.reason() != Reason::StoreUnavailable;
+            (error.class() == Class::Refused && error.reason() != Reason::Triage).then_some(error)
         })
     }
 
@@ -176,13 +188,9 @@ impl Examined {
             return Vec::new();
         };
         let (id, issuer) = (&envelope.claims.bond_id, &account.name.unwrap_or_else(|| account.key.into()));
-        let by_id = [
-            Subject::bond(id),
-            Subject::revoked(id),
-            Subject::descent(id, issuer),
-            Subject::line(id, issuer),
-        ];
-        [Subject::key(&account.key), Subject::parcels(issuer)].into_iter().chain(by_id).collect()
+        let mut subjects = Subject::deciding(id, &account.key, issuer);
+        subjects.push(Subject::parcels(issuer));
+        subjects
     }
 }
 

@@ -102,7 +102,10 @@ impl Receiver {
     }
 
     fn open(&self, id: Option<&BondId>, latest: bool) -> Result<(Capsule, Held)> {
-        let (held, object) = self.store.read(|ledger| {
+        let signer = self.verifier.recent_signer();
+        let likely =
+            id.map_or_else(Vec::new, |id| Subject::deciding(id, &signer.fingerprint, &signer.issuer()));
+        let (held, object) = self.store.read_about(likely, |ledger| {
             let id = match id {
                 Some(id) => *id,
                 None => {

@@ -297,7 +297,10 @@ pub fn verify_export(mut export: impl BufRead, head: Option<Head>) -> Result<Cle
         let Line { hash, record } = read::json(&text).map_err(|_| bad(seq, "cannot be read"))?;
         let record = Record::from_hashed(record.get(), hash.as_str(), seq).or_else(|error| {
             // The hash is of the canonical record, which the export may have respelled.
-            let respelled: serde_json::Value = serde_json::from_str(record.get()).map_err(|_| error)?;
+            // Reading it as a record first refuses repeated keys, of which a `Value` would keep the last.
+            let respelled: serde_json::Value = serde_json::from_str::<Record>(record.get())
+                .and_then(|_| serde_json::from_str(record.get()))
+                .map_err(|_| error)?;
             Record::from_hashed(&canonical::into_string(canonical::bytes(&respelled)), hash.as_str(), seq)
         })?;
         walk.follow(&record, Head { seq, hash })?;

@@ -47,6 +47,19 @@ subjects! {
     node(node: Name);
 }
 
+impl Subject {
+    /// All that decides whether the first bond of a line is open.
+    pub fn deciding(id: &BondId, key: &Digest, issuer: &IssuerName) -> Vec<Self> {
+        vec![
+            Self::key(key),
+            Self::bond(id),
+            Self::revoked(id),
+            Self::descent(id, issuer),
+            Self::line(id, issuer),
+        ]
+    }
+}
+
 impl Deref for Subject {
     type Target = str;
 

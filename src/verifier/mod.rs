@@ -148,6 +148,11 @@ impl Verifier {
         Ok(&signers[found])
     }
 
+    #[cfg(feature = "store")]
+    pub(crate) fn recent_signer(&self) -> &Signer {
+        &self.0.signers[self.0.recent.load(Relaxed)]
+    }
+
     pub(crate) fn signer(&self, fingerprint: Digest) -> Option<&Signer> {
         self.0.signers.iter().find(|signer| signer.fingerprint == fingerprint)
     }

@@ -110,6 +110,8 @@ fn a_damaged_export_names_its_first_bad_record() {
     );
     assert_eq!(first_bad(&[lines[0], lines[2], lines[3]]), Some(2.into()));
     assert_eq!(first_bad(&[lines[1], lines[0], lines[2], lines[3]]), Some(1.into()));
+    let repeated = lines[1].replace("\"kind\":", "\"kind\":\"forged\",\"kind\":");
+    assert_eq!(first_bad(&[lines[0], &repeated, lines[2], lines[3]]), Some(2.into()));
     assert_eq!(first_bad(&lines[..3]), Some(4.into()));
     assert_eq!(verify_export(&b""[..], None).unwrap_err().class(), Class::Absent);
 }
