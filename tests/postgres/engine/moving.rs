@@ -127,3 +127,20 @@ fn a_backup_restores_to_where_there_is_no_store() {
     assert!(!source.store.restore_to(&url).unwrap().had_live_store);
     assert_holds(&open(&url), &ids, &history);
 }
+
+#[test]
+#[ignore = "needs a server"]
+fn reads_go_on_during_a_restore() {
+    let (url, folder) = (new_url(), tempfile::tempdir().unwrap());
+    let (store, proxy, file) = (create(&url), Proxy::to(&url), folder.path().join("backup.db"));
+    let id = bond(&store, "readable");
+    store.backup(&file).unwrap();
+    proxy.plan(Plan::Stall);
+    std::thread::scope(|scope| {
+        scope.spawn(|| open(file.to_str().unwrap()).restore_to(&proxy.url).unwrap());
+        proxy.wait_for_stall();
+        let during = text(&store, &id);
+        proxy.plan(Plan::Pass);
+        assert_eq!(during.unwrap(), "readable");
+    });
+}

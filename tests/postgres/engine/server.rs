@@ -68,8 +68,9 @@ impl Server {
 
     pub fn configure(&self, settings: &str) {
         let (path, folder) = (self.path("data/postgresql.conf"), self.folder.path().display());
-        let place = format!("listen_addresses = '127.0.0.1'\nport = {}", self.port);
-        fs::write(&path, format!("{place}\nunix_socket_directories = '{folder}'\n{settings}\n")).unwrap();
+        // A crash of the server alone loses nothing that it has written, synced or not.
+        let base = format!("fsync = off\nlisten_addresses = '127.0.0.1'\nport = {}", self.port);
+        fs::write(&path, format!("{base}\nunix_socket_directories = '{folder}'\n{settings}\n")).unwrap();
         fs::set_permissions(path, fs::Permissions::from_mode(0o600)).unwrap();
     }
 

@@ -2,11 +2,23 @@
 
 use std::process::Command;
 
-use parabiont::{Reason, Store};
+use parabiont::{Issuer, Policy, Reason, Receiver, Store, Verifier};
 
 use super::server::Server;
 use super::support::*;
-use crate::common::reason;
+use crate::common::{NOW, VECTORS, at, key, pack_with, reason};
+
+/// The largest capsule fills the socket many times over.
+fn assert_carries_the_largest(store: &Store) {
+    let policy = std::fs::read_to_string(format!("{VECTORS}/base.yaml")).unwrap();
+    let policy = Policy::parse(policy.replace("items: 5", "items: 500").replace(": 200", ": 10000")).unwrap();
+    let words = "0123 56789".repeat(1000);
+    let packed = pack_with(&Issuer::new(&policy, &key()), &[words.as_str(); 500], &at(NOW)).unwrap();
+    let verifier = Verifier::builder().policy(&policy).key(&key().public_key()).clock(NOW).build().unwrap();
+    let receiver = Receiver::new(&verifier, store);
+    receiver.accept(&packed.envelope).unwrap();
+    assert_eq!(receiver.read(&packed.bond_id).unwrap().state().len(), 500);
+}
 
 /// Writes `NAME.crt` and `NAME.key`.
 fn certify(server: &Server, name: &str, more: &str) {
@@ -77,5 +89,6 @@ fn each_mode_checks_what_it_promises() {
         ("localhost", "verify-full", "root", Some("not valid for name")),
         ("localhost", "", "root", Some("not valid for name")),
     ]);
+    assert_carries_the_largest(&open(&url(here, "verify-full", "root")));
     assert_eq!(reason(Store::open(url(here, "verify-full", "missing"))), Reason::FileUnusable);
 }
