@@ -10,6 +10,7 @@ import (
 	"log"
 	"os"
 	"sync"
+	"syscall"
 	"time"
 )
 
@@ -40,8 +41,16 @@ func main() {
 				next.Calls[i].data = append(next.Calls[i].data, must(os.ReadFile(file)))
 			}
 		}
-		fmt.Println(timed(operations[next.Operation], next.Calls, next.Threads).Nanoseconds())
+		before := processorTime()
+		wall := timed(operations[next.Operation], next.Calls, next.Threads)
+		fmt.Printf("[%d, %d]\n", wall, processorTime()-before)
 	}
+}
+
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	check(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 func timed(operation func(call), calls []call, threads int) time.Duration {

@@ -106,12 +106,13 @@ def main():
                 for it in request["calls"]
             ]
             work = partial(make_all, OPERATIONS[request["operation"]], calls)
-            started = time.perf_counter_ns()
+            processor, started = time.process_time_ns(), time.perf_counter_ns()
             others = [pool.submit(work) for _ in range(request["threads"] - 1)]
             work()
             for other in others:
                 other.result()
-            print(time.perf_counter_ns() - started, flush=True)
+            wall = time.perf_counter_ns() - started
+            print([wall, time.process_time_ns() - processor], flush=True)
 
 
 main()

@@ -41,25 +41,61 @@ pub fn prepared<'a, S, T, E: Debug>(
     mut prepare: impl FnMut(usize) -> S + 'a,
     mut call: impl FnMut(&S) -> Result<T, E> + 'a,
 ) -> Contender<'a> {
-    Box::new(move |numbers| {
-        let inputs: Vec<_> = numbers.clone().map(&mut prepare).collect();
-        let timed = |(number, input)| {
-            at_depth(number * 37 % 128, &mut || {
-                let started = Instant::now();
-                black_box(call(black_box(input)).expect("a timed call failed"));
-                started.elapsed()
-            })
-        };
-        numbers.zip(&inputs).map(timed).sum()
-    })
+    Box::new(move |numbers| turn(numbers, &mut prepare, &mut call).wall)
 }
 
-/// Times `call` on each of the inputs in turn, round and round.
+/// The same, for a call that waits for nothing.
+pub fn computing<'a, S, T, E: Debug>(
+    mut prepare: impl FnMut(usize) -> S + 'a,
+    mut call: impl FnMut(&S) -> Result<T, E> + 'a,
+) -> Contender<'a> {
+    Box::new(move |numbers| turn(numbers, &mut prepare, &mut call).computing())
+}
+
+/// Times a call that waits for nothing on each of the inputs in turn, round and round.
 pub fn over<'a, S, T, E: Debug>(
     inputs: &'a [S],
     mut call: impl FnMut(&'a S) -> Result<T, E> + 'a,
 ) -> Contender<'a> {
-    prepared(|number| &inputs[number % inputs.len()], move |input| call(input))
+    computing(|number| &inputs[number % inputs.len()], move |input| call(input))
+}
+
+pub struct Turn {
+    pub wall: Duration,
+    /// That of the whole process.
+    pub processor: Duration,
+}
+
+impl Turn {
+    /// If the calls wait for nothing, any time off the processor went to other programs.
+    pub fn computing(self) -> Duration {
+        self.wall.min(self.processor)
+    }
+}
+
+fn turn<S, T, E: Debug>(
+    numbers: Range<usize>,
+    prepare: impl FnMut(usize) -> S,
+    mut call: impl FnMut(&S) -> Result<T, E>,
+) -> Turn {
+    let inputs: Vec<_> = numbers.clone().map(prepare).collect();
+    let timed = |(number, input)| {
+        at_depth(number * 37 % 128, &mut || {
+            let started = Instant::now();
+            black_box(call(black_box(input)).expect("a timed call failed"));
+            started.elapsed()
+        })
+    };
+    let before = processor_time();
+    let wall = numbers.zip(&inputs).map(timed).sum();
+    Turn { wall, processor: processor_time() - before }
+}
+
+fn processor_time() -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the call only fills `time` in.
+    assert_eq!(unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) }, 0);
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 
 /// Gives each worker a thread and a full turn, so the time is that of a call at their joint throughput.

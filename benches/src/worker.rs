@@ -1,5 +1,5 @@
 //! Python and Go as contenders. Each is a process that reads one request a line, makes the calls,
-//! and answers with the nanoseconds that they took, so the interleaving and statistics stay here.
+//! and answers with their wall and processor nanoseconds, so the interleaving and statistics stay here.
 
 use std::cell::RefCell;
 use std::io::{BufRead, BufReader, Write};
@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::claims::SMALL;
 use crate::prose::Text;
-use crate::race::Contender;
+use crate::race::{Contender, Turn};
 use crate::scene::{Scene, WARM_UP};
 use crate::{Result, Skip};
 
@@ -73,31 +73,37 @@ impl Worker {
     }
 
     /// With several threads, each makes all of the calls.
-    fn time(&self, operation: &str, threads: u32, calls: &[Call]) -> Result<Duration> {
+    fn time(&self, operation: &str, threads: u32, calls: &[Call]) -> Result<Turn> {
         let (child, answers) = &mut *self.0.borrow_mut();
         let request = format!("{}\n", json!({"operation": operation, "threads": threads, "calls": calls}));
         child.stdin.as_ref().expect("it is piped").write_all(request.as_bytes())?;
         let mut answer = String::new();
         answers.read_line(&mut answer)?;
-        let nanoseconds = answer.trim().parse().map_err(|_| format!("the worker failed at {operation}"))?;
-        Ok(Duration::from_nanos(nanoseconds) / threads)
+        let times: [u64; 2] =
+            serde_json::from_str(&answer).map_err(|_| format!("the worker failed at {operation}"))?;
+        let [wall, processor] = times.map(Duration::from_nanos);
+        Ok(Turn { wall, processor })
     }
 
-    pub fn contender<'a>(
+    /// As `race::prepared`, or with several threads as `race::in_parallel`.
+    pub fn prepared<'a>(
         &'a self,
         operation: &'a str,
         threads: u32,
         mut prepare: impl FnMut(usize) -> Call + 'a,
     ) -> Contender<'a> {
         Box::new(move |numbers| {
-            self.time(operation, threads, &numbers.map(&mut prepare).collect::<Vec<_>>())
-                .expect("a timed call failed")
+            let calls: Vec<_> = numbers.map(&mut prepare).collect();
+            self.time(operation, threads, &calls).expect("a timed call failed").wall / threads
         })
     }
 
-    /// Times the operation on each of the calls in turn, round and round.
-    pub fn over<'a>(&'a self, operation: &'a str, threads: u32, calls: &'a [Call]) -> Contender<'a> {
-        self.contender(operation, threads, |number| calls[number % calls.len()].clone())
+    /// As `race::over`.
+    pub fn over<'a>(&'a self, operation: &'a str, calls: &'a [Call]) -> Contender<'a> {
+        Box::new(move |numbers| {
+            let calls: Vec<_> = numbers.map(|number| calls[number % calls.len()].clone()).collect();
+            self.time(operation, 1, &calls).expect("a timed call failed").computing()
+        })
     }
 }
 

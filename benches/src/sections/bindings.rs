@@ -44,9 +44,9 @@ fn compare(run: &mut Run, language: Language, columns: &'static str, goal: f64) 
                 let [ours, plain, jwt] = run.pace.race(
                     size.calls,
                     [
-                        worker.over("verify", 1, &envelopes),
-                        worker.over("peer-verify", 1, &envelopes),
-                        worker.over("peer-jwt", 1, &jwts),
+                        worker.over("verify", &envelopes),
+                        worker.over("peer-verify", &envelopes),
+                        worker.over("peer-jwt", &jwts),
                     ],
                 );
                 let speed_up = least(&[plain, jwt]) / ours;

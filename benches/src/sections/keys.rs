@@ -2,7 +2,7 @@
 
 use crate::claims::{SMALL, Spelling, TYPICAL};
 use crate::prose::Text;
-use crate::race::prepared;
+use crate::race::computing;
 use crate::report::{Table, figure, row};
 use crate::scene::{Scene, WARM_UP, public_key, signing_key};
 use crate::{Result, Run, abi};
@@ -33,7 +33,7 @@ pub fn run(run: &mut Run) -> Result<()> {
                     verify(&signed(SMALL, key)).expect("the key is trusted");
                     signed(size, key)
                 };
-                prepared(prepare, verify)
+                computing(prepare, verify)
             };
             let mut rng = fastrand::Rng::with_seed(count);
             let refuse = |envelope: &String| verify(envelope).err().ok_or("a stranger was trusted");
@@ -42,8 +42,8 @@ pub fn run(run: &mut Run) -> Result<()> {
                 [
                     steady(&keys[0]),
                     steady(&keys[keys.len() - 1]),
-                    prepared(|_| signed(size, &keys[rng.usize(..keys.len())]), verify),
-                    prepared(|_| signed(size, &stranger), refuse),
+                    computing(|_| signed(size, &keys[rng.usize(..keys.len())]), verify),
+                    computing(|_| signed(size, &stranger), refuse),
                 ],
             );
             table.add([row![count, size.name], times.map(figure).into()].concat());

@@ -112,8 +112,8 @@ pub fn run(run: &mut Run) -> Result<()> {
             calls,
             [
                 prepared(loaded, |(files, words): &(Vec<_>, Vec<_>)| bench.call(operation, files, words)),
-                workers[0].contender(operation, 1, prepare),
-                workers[1].contender(operation, 1, prepare),
+                workers[0].prepared(operation, 1, prepare),
+                workers[1].prepared(operation, 1, prepare),
                 // One process is turn enough.
                 Box::new(|numbers| process(numbers.start..numbers.start + 1) * numbers.len() as u32),
             ],

@@ -31,8 +31,8 @@ pub fn run(run: &mut Run) -> Result<()> {
                 size.calls,
                 [
                     over(&inputs, |[candidate, review]| issuer.pack(candidate, review)),
-                    python.over("pack", 1, &calls),
-                    python.over("peer-pack", 1, &calls),
+                    python.over("pack", &calls),
+                    python.over("peer-pack", &calls),
                     over(&corpus, |claims| peers.encode_jwt(Backend::AwsLc, claims)),
                     over(&corpus, |claims| peers.encode_jwt(Backend::RustCrypto, claims)),
                 ],

@@ -24,7 +24,7 @@ pub fn run(run: &mut Run) -> Result<()> {
         "Size|Text|Accept|Floor|Ratio|In batches of 100|Speed-up",
     );
     let mut reads = Table::new("Microseconds to read a bond and its items.", "Size|Text|Read|Verify|Ratio");
-    for size in [SMALL, TYPICAL, LARGE] {
+    for size in [SMALL, TYPICAL, LARGE].into_iter().filter(|&size| !run.quick || size != LARGE) {
         let (mut over_floor, mut batched, mut over_verify) = (Vec::new(), Vec::new(), Vec::new());
         for text in TEXTS {
             let [single, floor, batch] = accept(run.pace, &scene, &verifier, size, text)?;
@@ -76,7 +76,8 @@ fn accept(pace: Pace, scene: &Scene, verifier: &abi::Verifier, size: Size, text:
     let mut batches = prepared(|_| scene.envelopes(BATCH, size, text), |all| in_batches.accept_batch(all));
     let batches: Contender = Box::new(move |numbers| batches(numbers.start / BATCH..numbers.end / BATCH));
     // A round is long enough to hold its share of checkpoints, which a median would otherwise hide.
-    let (calls, rounds) = if size == LARGE { (BATCH, pace.rounds) } else { (5 * BATCH, pace.rounds * 2) };
+    let (calls, rounds) =
+        if size == LARGE || pace.rounds == 1 { (BATCH, pace.rounds) } else { (5 * BATCH, pace.rounds * 2) };
     let contenders = [prepared(fresh, |envelope| singly.accept(envelope)), prepared(fresh, floor), batches];
     Ok(Pace { rounds, ..pace }.race(calls, contenders))
 }

@@ -32,7 +32,8 @@ pub fn run(run: &mut Run) -> Result<()> {
         let worker = Worker::start(language, &scene)?;
         let in_worker: Race = &|pace, calls, envelopes| {
             let files: Vec<_> = envelopes.iter().map(|envelope| Call::file(scene.file(envelope))).collect();
-            pace.race(calls, [1, 2].map(|threads| worker.over("verify", threads, &files)))
+            let file = |number| Call::clone(&files[number % files.len()]);
+            pace.race(calls, [1, 2].map(|threads| worker.prepared("verify", threads, file)))
         };
         compare(run, &mut table, &scene, language.name(), in_worker, with_target);
         Ok(())

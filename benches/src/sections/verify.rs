@@ -7,7 +7,7 @@ use crate::chart::{self, Panel};
 use crate::claims::{Claims, SIZES, SMALL, Size, Spelling, TYPICAL};
 use crate::peers::{Backend, Peers};
 use crate::prose::{TEXTS, Text};
-use crate::race::{Pace, geometric_mean, least, over, prepared};
+use crate::race::{Pace, computing, geometric_mean, least, over};
 use crate::report::{Table, count, figure, row, times};
 use crate::scene::Scene;
 use crate::{Result, Run, abi};
@@ -116,7 +116,7 @@ fn race(
             over(&pasetos, |token| peers.verify_paseto(token)),
             over(&biscuits, |token| peers.verify_biscuit(token)),
             over(&signed, |(signature, bytes)| public.verify_strict(bytes.as_bytes(), signature)),
-            prepared(|number| number, hash_and_check),
+            computing(|number| number, hash_and_check),
         ],
     );
     Times { ours, peers: [aws, dalek, paseto, biscuit], floor: strict.min(table) }
