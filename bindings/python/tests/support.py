@@ -51,3 +51,19 @@ def python(*arguments, **options):
     done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False, **options)
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
+
+
+@contextmanager
+def serving(*command):
+    """Runs a server whose first line ends in its URL, and gives that and the rest of its output."""
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().split()[-1], server.stdout
+        finally:
+            server.terminate()
+
+
+def flags(store, policy=VECTORS / "base.yaml"):
+    """The flags of a receiver that trusts the tests' key, at the tests' time."""
+    key = f"planner={VECTORS}/issuer.pub.pem"
+    return ["--policy", str(policy), "--public-key", key, "--store", str(store), "--now", str(NOW)]

@@ -99,7 +99,7 @@ def test_a_nul_cuts_nothing_short(issuer, verifier, store, tmp_path):
         verifier.verify(pack(issuer).envelope + b"\0more")
     with fails(Invalid, "argument-invalid"):
         store.revoke(UNSEEN + "\0")
-    for attempt in store.export_history, lambda path: parabiont.Store.open(path, create=True):
+    for attempt in store.backup, lambda path: parabiont.Store.open(path, create=True):
         with pytest.raises(Invalid):
             attempt(f"{tmp_path}/cut\0short")
     assert not (tmp_path / "cut").exists()
@@ -130,3 +130,5 @@ def test_a_wrong_handle_or_a_string_for_a_list_is_invalid(policy, key, verifier,
             attempt()
     with pytest.raises(TypeError, match="class methods"):
         parabiont.Store()
+    with pytest.raises(TypeError, match="only verifying"):
+        parabiont.Capsule(b"{}")

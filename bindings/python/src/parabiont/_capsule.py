@@ -50,6 +50,8 @@ class Capsule:
     __slots__ = ("_fields", "_pointer", "_state")
 
     def __init__(self, pointer: _abi.Capsule) -> None:
+        if type(pointer) is not _abi.Capsule:
+            raise TypeError("only verifying or reading makes a Capsule")
         fields = _fields(pointer)
         items = iter(fields[8:])
         self._pointer = pointer

@@ -1,0 +1,7 @@
+"""The Python reference's wire: one data part with the object, answered by one text part of JSON."""
+
+EXTENSION = "https://github.com/amiencoy/parabiont-protocol/context-carrier/v0.1"
+PORT = 8787
+
+# Whoever reaches the port may be a stranger, so the real reason stays in the receiver's store and log.
+DENIED = "invalid_or_denied_carrier"
