@@ -18,7 +18,7 @@ TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 # What `make` leaves for `make install`. Cargo never writes here, so no other build can slip in.
 DIST ?= $(TARGET)/dist/$(PROFILE)
 cargo_output = $(TARGET)/$(if $(CARGO_BUILD_TARGET),$(CARGO_BUILD_TARGET)/)$(patsubst dev,debug,$(PROFILE))
-sources = Cargo.toml Cargo.lock build.rs $(shell find src include bindings/c -type f)
+sources = Cargo.toml Cargo.lock build.rs $(wildcard .cargo/config.toml) $(shell find src include bindings/c -type f)
 options = $(CARGOFLAGS) --profile $(PROFILE) --no-default-features --features '$(FEATURES)'
 
 .PHONY: build install demo header stage venv test lint dist-check bench stress fuzz clean FORCE
@@ -44,6 +44,8 @@ install:
 	@DESTDIR='$(DESTDIR)' PREFIX='$(PREFIX)' BINDIR='$(BINDIR)' LIBDIR='$(LIBDIR)' \
 	    INCLUDEDIR='$(INCLUDEDIR)' DATADIR='$(DATADIR)' MANDIR='$(MANDIR)' bindings/c/install '$(DIST)'
 
+# Unoptimised, because that builds several times faster.
+demo: PROFILE = dev
 demo:
 	$(CARGO) build $(options)
 	@examples/demo.sh '$(cargo_output)/parabiont'
