@@ -7,10 +7,24 @@ import (
 
 // A handle owns one pointer of the library's. Calls share its lock, and closing takes it alone.
 type handle[P comparable] struct {
-	mu   sync.RWMutex
-	ptr  P
-	free func(P)
+	mu       sync.RWMutex
+	ptr      P
+	backstop *backstop
 }
+
+// A backstop frees the pointer of a handle that became garbage while it was open. Setting a finalizer
+// takes a lock that all goroutines share, so a closed handle passes its backstop on to a later one.
+type backstop struct{ free func() }
+
+var backstops = sync.Pool{New: func() any {
+	b := new(backstop)
+	runtime.SetFinalizer(b, func(b *backstop) {
+		if b.free != nil {
+			b.free()
+		}
+	})
+	return b
+}}
 
 // A resource is a pointer to a struct that embeds a handle.
 type resource interface {
@@ -19,9 +33,9 @@ type resource interface {
 }
 
 func own[P comparable](ptr P, free func(P)) *handle[P] {
-	h := &handle[P]{ptr: ptr, free: free}
-	runtime.SetFinalizer(h, (*handle[P]).close)
-	return h
+	b := backstops.Get().(*backstop)
+	b.free = func() { free(ptr) }
+	return &handle[P]{ptr: ptr, backstop: b}
 }
 
 // hold keeps ptr valid until release, or reports that the handle is closed. It does not queue behind a
@@ -38,7 +52,7 @@ func (h *handle[P]) hold() bool {
 	return true
 }
 
-// release also keeps the handle reachable, and so its finalizer from running, until the call is over.
+// release also keeps the handle reachable, and so its backstop from firing, until the call is over.
 func (h *handle[P]) release() { h.mu.RUnlock() }
 
 func (h *handle[P]) close() error { return h.closeAfter(func(P) error { return nil }) }
@@ -55,8 +69,9 @@ func (h *handle[P]) closeAfter(last func(P) error) error {
 		return nil
 	}
 	err := last(h.ptr)
-	h.free(h.ptr)
-	h.ptr = closed
-	runtime.SetFinalizer(h, nil)
+	b := h.backstop
+	b.free()
+	h.ptr, h.backstop, b.free = closed, nil, nil
+	backstops.Put(b)
 	return err
 }

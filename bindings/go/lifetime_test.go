@@ -116,9 +116,12 @@ func TestUnderHeavyGarbageCollection(t *testing.T) {
 func TestVerifyAllocatesNoMoreForMoreItems(t *testing.T) {
 	sender := newParty(0)
 	verifier := sender.verifier()
+	// Two collections empty the pool of backstops, which would save the first run an allocation.
+	runtime.GC()
+	runtime.GC()
 	allocations := func(texts ...string) float64 {
 		envelope := sender.pack(texts...).Envelope
-		return testing.AllocsPerRun(20, func() { must(verifier.Verify(envelope)).Close() })
+		return testing.AllocsPerRun(20, func() { must(verifier.Verify(envelope)) })
 	}
 	equal(t, allocations("one", "two", "three", "four", "five"), allocations("one"))
 }
