@@ -10,9 +10,9 @@ use tempfile::TempDir;
 
 use super::{companion, fork, rows, unavailable};
 use crate::error::{Error, Result};
-use crate::files;
 use crate::store::engine::Changes;
 use crate::store::record::damaged;
+use crate::{files, keys};
 
 pub(in crate::store) fn create(path: &Path, first: &Changes) -> Result<()> {
     let folder = workshop(path)?;
@@ -47,6 +47,8 @@ pub(in crate::store) fn build(path: &Path, first: &Changes) -> Result<()> {
         "PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF;",
         include_str!("schema.sql")
     ))?;
+    // This tells one store's file from another's: see `pool::Header`.
+    connection.pragma_update(None, "schema_version", u32::from_le_bytes(keys::random()?) >> 2)?;
     rows::apply(&connection, first)?;
     // Switching to WAL ignores the busy timeout, so it must happen while nobody else is there.
     connection.execute_batch("PRAGMA journal_mode = WAL")?;

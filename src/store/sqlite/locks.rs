@@ -1,14 +1,11 @@
-//! The file locks that SQLite's own do not give us.
-//!
-//! SQLite's are classic POSIX locks, which belong to the process: when a second copy of SQLite in
-//! it (Python's `sqlite3`, say) closes our file, they all go, and that copy then deletes the live log.
+//! The writers' lock, the nodes' locks and the mark of a pending erasure, all on the `-lock` file.
 #![allow(unsafe_code)]
 
 use std::collections::HashSet;
 use std::fs::File;
-use std::io;
+use std::io::{self, ErrorKind};
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, TryLockError};
 use std::time::{Duration, Instant};
@@ -17,14 +14,10 @@ use super::{companion, locked, unavailable};
 use crate::canonical::Digest;
 use crate::context::Name;
 use crate::error::Result;
-use crate::files;
 
 /// Bytes of a file, as start and length.
-type Range = (i64, i64);
+pub(super) type Range = (i64, i64);
 
-const SQLITE_SHARED: Range = (0x4000_0002, 510);
-const SHM_IN_USE: Range = (128, 1);
-const SHM_NO_CHECKPOINT: Range = (123, 1);
 const WRITER: Range = (0, 1);
 
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -46,86 +39,64 @@ pub(super) fn retry<T, E>(
     }
 }
 
-/// Sets or clears a lock without waiting, and says whether it could.
-fn fcntl(
+/// Sets, clears or tests a lock without waiting. Gives the kind that results, or `None` if it is refused.
+pub(super) fn fcntl(
     file: &File,
     command: libc::c_int,
     kind: impl Into<libc::c_int>,
     (start, length): Range,
-) -> io::Result<bool> {
+) -> io::Result<Option<libc::c_int>> {
     // SAFETY: `flock` is plain data, for which all zeroes are valid.
     let mut request: libc::flock = unsafe { std::mem::zeroed() };
     (request.l_type, request.l_whence) = (kind.into() as _, libc::SEEK_SET as _);
     (request.l_start, request.l_len) = (start as _, length as _);
     // SAFETY: the descriptor is open, and the lock commands take a pointer to a `flock`.
-    if unsafe { libc::fcntl(file.as_raw_fd(), command, &request) } == 0 {
-        return Ok(true);
+    if unsafe { libc::fcntl(file.as_raw_fd(), command, &raw mut request) } == 0 {
+        return Ok(Some(request.l_type.into()));
     }
     let error = io::Error::last_os_error();
     if matches!(error.raw_os_error(), Some(libc::EAGAIN | libc::EACCES | libc::EINTR)) {
-        Ok(false)
+        Ok(None)
     } else {
         Err(error)
     }
 }
 
-/// A lock of the open file itself, which no other close in the process can drop. Linux only.
-fn guard(file: &File, kind: impl Into<libc::c_int>, range: Range) -> io::Result<bool> {
-    #[cfg(target_os = "linux")]
-    return fcntl(file, libc::F_OFD_SETLK, kind, range);
-    #[cfg(not(target_os = "linux"))]
-    return Ok((file, kind.into(), range)).map(|_| true);
-}
-
-/// Locks that say "in use" for as long as this process has a connection. Closing releases them.
-///
-/// They are taken after the first read, as SQLite would otherwise skip recovering the log. There is
-/// one set per process, as closing a second would drop the locks of SQLite's live connections.
-pub(super) struct Guards {
-    shm: File,
-    long_reads: Mutex<usize>,
-}
-
-impl Guards {
-    pub fn take(path: &Path, database: &File, deadline: Instant) -> Result<Self> {
-        let shm = File::open(companion(path, "-shm")).map_err(|cause| unavailable(path, cause))?;
-        let both = || {
-            Ok((guard(database, libc::F_RDLCK, SQLITE_SHARED)? && guard(&shm, libc::F_RDLCK, SHM_IN_USE)?)
-                .then_some(()))
-        };
-        retry(deadline, both).map_err(|cause: io::Error| unavailable(path, cause))?.ok_or_else(locked)?;
-        Ok(Self { shm, long_reads: Mutex::new(0) })
-    }
-
-    /// Keeps checkpoints off until the result is dropped, even if SQLite's read mark is lost.
-    pub fn long_read(&self) -> impl Drop {
-        struct LongRead<'a>(&'a Guards);
-
-        impl Drop for LongRead<'_> {
-            fn drop(&mut self) {
-                let mut count = lock(&self.0.long_reads);
-                *count -= 1;
-                if *count == 0 {
-                    let _ = guard(&self.0.shm, libc::F_UNLCK, SHM_NO_CHECKPOINT);
-                }
-            }
-        }
-
-        let mut count = lock(&self.long_reads);
-        *count += 1;
-        // This only backs up the read mark, so a read goes ahead without it.
-        let _ = retry(Instant::now() + Duration::from_secs(1), || {
-            guard(&self.shm, libc::F_RDLCK, SHM_NO_CHECKPOINT).map(|held| held.then_some(()))
-        });
-        LongRead(self)
+/// Opens a file beside the database. A new one gets its mode and owner, so that root locks nobody out.
+pub(super) fn open_companion(database: &Path, suffix: &str) -> io::Result<File> {
+    let (path, model) = (companion(database, suffix), database.metadata()?);
+    let mut options = File::options();
+    options.read(true).write(true).custom_flags(libc::O_NOFOLLOW).mode(model.mode());
+    match options.clone().create_new(true).open(&path) {
+        Err(cause) if cause.kind() == ErrorKind::AlreadyExists => options.open(&path),
+        made => made.inspect(|file| {
+            // Only root may give a file away, and some file systems have no modes.
+            let _ = fchown(file, Some(model.uid()), Some(model.gid()));
+            let _ = file.set_permissions(model.permissions());
+        }),
     }
 }
 
-/// The writers' lock and the nodes' locks, on a file of their own that the process opens once.
+/// Whether erased text may still be in the log. It is kept as the length of the lock file.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scrub {
+    Done,
+    Pending,
+    /// Pending, and a writer is waiting for the readers to leave.
+    Waiting,
+}
+
+impl Scrub {
+    fn of(file: &std::fs::Metadata) -> Self {
+        [Self::Done, Self::Pending, Self::Waiting][file.len().min(2) as usize]
+    }
+}
+
+/// The lock file, which the process opens once.
 ///
 /// These are classic locks on purpose: a forked child neither shares them nor keeps them alive.
-/// The file is one byte long while erased text may still be in the log.
 pub(super) struct Locks {
+    database: PathBuf,
     path: PathBuf,
     file: OnceLock<File>,
     /// Classic locks do not keep a process's own threads apart.
@@ -143,6 +114,7 @@ pub(super) struct Writer<'a> {
 impl Locks {
     pub fn beside(database: &Path) -> Self {
         Self {
+            database: database.into(),
             path: companion(database, "-lock"),
             file: OnceLock::new(),
             writing: Mutex::new(()),
@@ -155,13 +127,7 @@ impl Locks {
             // Opening it twice would drop our locks when the spare was closed.
             let _alone = lock(&self.nodes);
             if self.file.get().is_none() {
-                let file = File::options()
-                    .read(true)
-                    .write(true)
-                    .create(true)
-                    .truncate(false)
-                    .mode(files::PRIVATE)
-                    .open(&self.path);
+                let file = open_companion(&self.database, "-lock");
                 let _ = self.file.set(file.map_err(|cause| unavailable(&self.path, cause))?);
             }
         }
@@ -176,7 +142,7 @@ impl Locks {
                 Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
                 Err(TryLockError::WouldBlock) => return Ok(None),
             };
-            Ok(fcntl(file, libc::F_SETLK, libc::F_WRLCK, WRITER)?.then(|| Writer {
+            Ok(fcntl(file, libc::F_SETLK, libc::F_WRLCK, WRITER)?.map(|_| Writer {
                 locks: self,
                 file,
                 _writing: writing,
@@ -187,8 +153,13 @@ impl Locks {
             .ok_or_else(locked)
     }
 
-    pub fn erasure_was_left_pending(&self) -> bool {
-        self.path.metadata().is_ok_and(|file| file.len() > 0)
+    pub fn scrub(&self) -> Scrub {
+        self.path.metadata().map_or(Scrub::Done, |file| Scrub::of(&file))
+    }
+
+    /// Makes the mark outlast a power cut.
+    pub fn sync(&self) {
+        let _ = self.file.get().map(File::sync_all);
     }
 
     pub fn take_node(&self, node: &Name) -> Result<bool> {
@@ -197,6 +168,7 @@ impl Locks {
         Ok(!nodes.contains(&held)
             && fcntl(file, libc::F_SETLK, libc::F_WRLCK, node_range(node))
                 .map_err(|cause| unavailable(&self.path, cause))?
+                .is_some()
             && nodes.insert(held))
     }
 
@@ -216,12 +188,12 @@ fn node_range(node: &Name) -> Range {
 }
 
 impl Writer<'_> {
-    pub fn erasure_is_pending(&self) -> bool {
-        self.file.metadata().map_or(true, |file| file.len() > 0)
+    pub fn scrub(&self) -> Scrub {
+        self.file.metadata().map_or(Scrub::Pending, |file| Scrub::of(&file))
     }
 
-    pub fn set_erasure_pending(&self, pending: bool) -> Result<()> {
-        self.file.set_len(pending.into()).map_err(|cause| unavailable(&self.locks.path, cause))
+    pub fn set_scrub(&self, scrub: Scrub) -> Result<()> {
+        self.file.set_len(scrub as u64).map_err(|cause| unavailable(&self.locks.path, cause))
     }
 }
 

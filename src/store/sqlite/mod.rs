@@ -3,7 +3,9 @@
 mod create;
 mod database;
 mod fork;
+mod guards;
 mod locks;
+mod pool;
 mod rows;
 
 use std::path::Path;
@@ -19,24 +21,28 @@ use super::copy::Staged;
 use super::engine::{Changes, Engine, Erasure, Extent, Hold, Visit};
 use crate::context::Name;
 use crate::error::{Error, Reason, Result};
-use database::{Database, FileId, Share};
-use locks::{Writer, retry};
+use database::{Database, Opened, Share};
+use locks::{Scrub, Writer, retry};
 use rows::{Snapshot, run};
 
 /// How long an erasure waits for readers to leave the log.
 const ERASURE_PATIENCE: Duration = Duration::from_secs(2);
+/// How long it keeps other writers out at a stretch, and how long it then lets them in.
+const ERASURE_TURN: Duration = Duration::from_millis(100);
+const WRITERS_TURN: Duration = Duration::from_millis(5);
+/// How long a long read holds back for an erasure, which overlapping reads would otherwise starve.
+const READERS_COURTESY: Duration = Duration::from_millis(500);
 
 pub(super) struct Sqlite {
     database: Share,
-    /// The file that was opened, which the path must go on naming.
-    file: FileId,
+    opened: Opened,
 }
 
 impl Sqlite {
     pub fn open(path: &Path) -> Result<Self> {
-        let (database, file) = Database::share(path)?;
-        let engine = Self { database, file };
-        if engine.database.locks.erasure_was_left_pending() {
+        let (database, opened) = Database::share(path)?;
+        let engine = Self { database, opened };
+        if engine.database.locks.scrub() != Scrub::Done {
             // Best effort: failing here would keep readers out for the sake of tidying.
             let _ = engine.write(Duration::ZERO, &mut |_| Ok(Changes::default()));
         }
@@ -54,32 +60,63 @@ impl Sqlite {
         let _in_flight = fork::enter();
         let deadline = Instant::now() + patience;
         // Checking first keeps a lock file from appearing beside a database that is not ours.
-        let connection = self.database.connect(self.file, patience)?;
+        let connection = self.database.connect(self.opened, patience)?;
         let writer = self.database.locks.writer(deadline)?;
         connection.busy_timeout(deadline.saturating_duration_since(Instant::now()))?;
         let erased = change(&connection, &writer)?;
-        self.database.check_path(self.file)?;
-        if !writer.erasure_is_pending() {
+        connection.check()?;
+        let patience = if erased { ERASURE_PATIENCE } else { Duration::ZERO };
+        if self.scrub(&connection, writer, Instant::now() + patience).unwrap_or(false) {
             return Ok(Erasure::Done);
         }
-        // SQLite's own wait would hold its locks, so that readers never all leave.
-        connection.busy_timeout(Duration::ZERO)?;
-        let truncated = || {
-            connection
-                .query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))
-                .map(|busy: bool| (!busy).then_some(()))
-        };
-        match retry(Instant::now() + if erased { ERASURE_PATIENCE } else { Duration::ZERO }, truncated) {
-            Ok(Some(())) if writer.set_erasure_pending(false).is_ok() => Ok(Erasure::Done),
-            _ => Ok(Erasure::Pending),
+        if erased {
+            self.database.locks.sync();
         }
+        Ok(Erasure::Pending)
+    }
+
+    /// Empties the log if erased text may be in it, and says whether none is left.
+    fn scrub<'a>(
+        &'a self,
+        connection: &Connection,
+        mut writer: Writer<'a>,
+        deadline: Instant,
+    ) -> Result<bool> {
+        while writer.scrub() != Scrub::Done {
+            // SQLite's own wait would hold its locks, so that readers never all leave.
+            connection.busy_timeout(Duration::ZERO)?;
+            let truncate = || {
+                let scrub =
+                    match connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0)) {
+                        Ok(0) => Scrub::Done,
+                        Ok(_busy) if Instant::now() < deadline => Scrub::Waiting,
+                        _ => Scrub::Pending,
+                    };
+                writer.set_scrub(scrub).map(|()| (scrub != Scrub::Waiting).then_some(scrub))
+            };
+            if let Some(scrub) = retry(deadline.min(Instant::now() + ERASURE_TURN), truncate)? {
+                return Ok(scrub == Scrub::Done);
+            }
+            drop(writer);
+            std::thread::sleep(WRITERS_TURN);
+            writer = self.database.locks.writer(deadline)?;
+        }
+        Ok(true)
+    }
+
+    fn make_way_for_erasure(&self) {
+        let clear = || Ok::<_, ()>((self.database.locks.scrub() != Scrub::Waiting).then_some(()));
+        let _ = retry(Instant::now() + READERS_COURTESY, clear);
     }
 }
 
 impl Engine for Sqlite {
     fn read(&self, extent: Extent, visit: Visit<'_, ()>) -> Result<()> {
         let _in_flight = fork::enter();
-        let connection = self.database.connect(self.file, PATIENCE)?;
+        if extent == Extent::Page {
+            self.make_way_for_erasure();
+        }
+        let connection = self.database.connect(self.opened, PATIENCE)?;
         let _long_read = (extent == Extent::Page).then(|| connection.guard_long_read());
         run(&connection, "BEGIN", [])?;
         visit(&mut Snapshot(&connection))
@@ -90,7 +127,7 @@ impl Engine for Sqlite {
             run(connection, "BEGIN IMMEDIATE", [])?;
             let changes = visit(&mut Snapshot(connection)).and_then(|changes| {
                 if changes.scrub {
-                    writer.set_erasure_pending(true)?;
+                    writer.set_scrub(Scrub::Pending)?;
                 }
                 rows::apply(connection, &changes)?;
                 run(connection, "COMMIT", []).map(|()| changes)
@@ -103,11 +140,11 @@ impl Engine for Sqlite {
     fn replace(&self, patience: Duration, staged: &Staged, visit: Visit<'_, ()>) -> Result<Erasure> {
         self.exclusively(patience, |connection, writer| {
             visit(&mut Snapshot(connection))?;
-            writer.set_erasure_pending(true)?;
+            writer.set_scrub(Scrub::Pending)?;
             // Copying pages needs no sound table in the target, and is one transaction of its log.
-            let (source, file) = Database::share(&staged.path)?;
-            let source = source.connect(file, patience)?;
-            let mut target = self.database.connect(self.file, patience)?;
+            let (source, opened) = Database::share(&staged.path)?;
+            let source = source.connect(opened, patience)?;
+            let mut target = self.database.connect(self.opened, patience)?;
             match Backup::new(&source, &mut target)?.step(-1)? {
                 StepResult::Done => Ok(true),
                 _ => Err(locked()),
