@@ -1,6 +1,7 @@
 """Times calls for the harness; src/worker.rs has the protocol. Usage: worker.py SCENE"""
 
 import json
+import random
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -98,7 +99,22 @@ def make_all(operation, calls):
         operation(*arguments)
 
 
+def timed(pool, threads, work):
+    processor, started = time.process_time_ns(), time.perf_counter_ns()
+    others = [pool.submit(work) for _ in range(threads - 1)]
+    work()
+    for other in others:
+        other.result()
+    return [time.perf_counter_ns() - started, time.process_time_ns() - processor]
+
+
+def at_depth(depth, call):
+    """Goes through map, since a plain Python call takes no room on the C stack."""
+    return next(map(at_depth, [depth - 1], [call])) if depth else call()
+
+
 def main():
+    depths = random.Random(0)
     with ThreadPoolExecutor() as pool:
         for request in map(json.loads, sys.stdin):
             calls = [
@@ -106,13 +122,8 @@ def main():
                 for it in request["calls"]
             ]
             work = partial(make_all, OPERATIONS[request["operation"]], calls)
-            processor, started = time.process_time_ns(), time.perf_counter_ns()
-            others = [pool.submit(work) for _ in range(request["threads"] - 1)]
-            work()
-            for other in others:
-                other.result()
-            wall = time.perf_counter_ns() - started
-            print([wall, time.process_time_ns() - processor], flush=True)
+            turn = partial(timed, pool, request["threads"], work)
+            print(at_depth(depths.randrange(64), turn), flush=True)
 
 
 main()

@@ -32,13 +32,15 @@ pub fn run(run: &mut Run) -> Result<()> {
     let scene = Scene::new()?;
     let verifier = scene.verifier()?;
     let fresh = || scene.envelope(TYPICAL, TEXTS[fastrand::usize(..2)]);
-    let bond_ids = scene.fill(&scene::receiver(&verifier, &location)?.1, 1000, TYPICAL, TEXTS[1])?;
+    let bond_ids = scene.fill(&scene::receiver(&verifier, &location)?.1, 300, TYPICAL, TEXTS[1])?;
     let mut table = Table::new(
         "Typical envelopes a second, on loopback. Each client is a thread with its own connection, and they \
          share the machine with the server.",
         "Clients|Bare inserts|Accepts|Time over a bare insert|In batches of 100|Speed-up|Reads",
     );
-    for clients in [1usize, 2, 4, 8, 16] {
+    let (counts, a_round): (&[usize], usize) =
+        if run.quick { (&[1, 2], 50) } else { (&[1, 2, 4, 8, 16], 320) };
+    for &clients in counts {
         let receivers = (0..clients).map(|_| Ok(scene::receiver(&verifier, &location)?.1));
         let receivers = receivers.collect::<Result<Vec<_>>>()?;
         let connect = |_| -> Result<_> {
@@ -51,7 +53,7 @@ pub fn run(run: &mut Run) -> Result<()> {
         let mut batches = in_parallel(&receivers, batch, |receiver, all| receiver.accept_batch(all));
         let any_bond = || &bond_ids[fastrand::usize(..bond_ids.len())];
 
-        let calls = 400 / clients;
+        let calls = a_round / clients;
         let [bare, single, batched, read] = Pace { budget: run.pace.budget * 2, ..run.pace }.race(
             calls,
             [

@@ -38,7 +38,9 @@ pub fn run(run: &mut Run) -> Result<()> {
     commands(run, &stores, &many)?;
 
     let mut table = Table::new(
-        format!("Microseconds a call, on bonds picked at random. The large store has {many}."),
+        format!(
+            "Microseconds a call, on bonds picked at random. The large store has {many}. Accepts come last, and add up to 1,500 to each."
+        ),
         "Call|1,000 bonds|Large store|Ratio",
     );
     let mut add = |call: &str, [few, lots]: [f64; 2]| {

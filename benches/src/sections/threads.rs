@@ -47,7 +47,7 @@ fn compare(run: &mut Run, table: &mut Table, scene: &Scene, from: &str, race: Ra
         let ratios = TEXTS.map(|text| {
             // Rounds are long, so that starting the threads counts for little.
             let pace = Pace { rounds: run.pace.rounds * 2, ..run.pace };
-            let [one, two] = race(pace, size.calls * 16, &scene.envelopes(size.distinct, size, text));
+            let [one, two] = race(pace, size.calls * 12, &scene.envelopes(size.distinct, size, text));
             table.add(row![
                 from,
                 size.name,
