@@ -78,7 +78,10 @@ fn a_writer_that_waited_sees_the_revocation_under_any_default_isolation() {
             let waiting = "SELECT count(*) FROM pg_locks WHERE waitstart < now() - interval '0.2s'";
             wait_until(|| sql(&url, waiting) == "1");
             proxy.plan(Plan::Pass);
-            assert_eq!(reason(waiter.join().unwrap()), Reason::Revoked, "{isolation}");
+            let refusal = waiter.join().unwrap().unwrap_err();
+            assert_eq!(refusal.reason(), Reason::Revoked, "{isolation}");
+            // A write that failed would be followed by a read, which gives the same reason unrecorded.
+            assert_eq!(refusal.detail("recorded"), Some(&true.into()), "{isolation}");
         });
     }
 }
