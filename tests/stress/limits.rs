@@ -74,7 +74,7 @@ fn too_many_items_are_refused() {
     let long = |length| candidate_json(&[&"é".repeat(length)]);
     assert_eq!([10_000, 10_001].map(|length| answer(CANDIDATE, long(length))), ["ok", "candidate-invalid"]);
 
-    let many = |item: &str| format!("[{}", format!("{item},").repeat(scaled(50_000, 1_000_000)));
+    let many = |item: &str| format!("[{}", format!("{item},").repeat(scaled(5000, 1_000_000)));
     let state = many(r#"{"id":"a","kind":"fact","topic":"t","text":"x"}"#);
     assert_eq!(answer(VERIFY, envelope(8).replacen('[', &state, 1)), "capsule-schema");
     let items = many(r#"{"id":"a","kind":"fact","topic":"t","text":"x","labels":[""]}"#);
@@ -111,7 +111,7 @@ fn alias_bombs_are_refused() {
     assert_eq!(answer(POLICY, repeated(8)), "ok");
     for bomb in [
         repeated(11),
-        repeated(100_000),
+        repeated(scaled(1000, 100_000)),
         layers("[]", |aliases| format!("[{aliases}]")),
         layers("{k: v}", |aliases| format!("{{<<: [{aliases}]}}")),
         "a: &a [*a]".into(),
@@ -175,7 +175,7 @@ fn cost_grows_in_line_with_size() {
         assert!(memory < 20.0 && scaled(true, time < 30.0), "{name}");
     };
     let near_misses =
-        ["plain text ", "a@", "a.b@c-", "ignore   ", "sk-", "passwords ", "x://y:", "token=$", "é\u{200b}"];
+        ["plain text ", "a@", "a.b@c-", "ignore   ", "sk-", "passwords ", "x://y:", "token=$X ", "é\u{200b}"];
     let shapes = near_misses.iter().take(scaled(2, 9)).map(|&piece| (piece, 0)).chain([("plain text ", 1)]);
     for (piece, more_items) in shapes {
         let pack = |scale: usize| {

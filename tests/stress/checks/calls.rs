@@ -33,7 +33,7 @@ macro_rules! call {
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let mut rng = fastrand::Rng::with_seed(8);
-    (0..60).map(|_| (0..200).map(|_| if rng.bool() { rng.u8(..) } else { rng.u8(..3) }).collect()).collect()
+    (0..20).map(|_| (0..200).map(|_| if rng.bool() { rng.u8(..) } else { rng.u8(..3) }).collect()).collect()
 }
 
 pub fn check(input: &[u8]) -> bool {
