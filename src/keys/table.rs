@@ -4,11 +4,11 @@
 //! the base point laid out per window of the scalar, a check needs additions only. The lookups
 //! take variable time, which is sound for public inputs and never for signing.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed};
+use std::sync::{LazyLock, OnceLock};
 
 use arrayvec::ArrayVec;
-use curve25519_dalek::constants::ED25519_BASEPOINT_POINT;
+use curve25519_dalek::constants::{ED25519_BASEPOINT_POINT, EIGHT_TORSION};
 use curve25519_dalek::{EdwardsPoint, Scalar};
 use sha2::{Digest as _, Sha512};
 
@@ -20,9 +20,10 @@ const WARM_UP: u32 = 75;
 /// All the tables of a process stay within this; further keys use `verify_strict`.
 const BUDGET_BYTES: usize = 32 << 20;
 
-type BaseTable = Table<10>;
-type KeyTable = Table<8>;
+type BaseTable = Table<11>;
+type KeyTable = Table<9>;
 
+static SMALL_ORDER: LazyLock<[[u8; 32]; 8]> = LazyLock::new(|| EIGHT_TORSION.map(|point| point.compress().0));
 static BASE: OnceLock<BaseTable> = OnceLock::new();
 static BASE_CLAIMED: AtomicBool = AtomicBool::new(false);
 static KEY_TABLES_LEFT: AtomicUsize = AtomicUsize::new((BUDGET_BYTES - BaseTable::BYTES) / KeyTable::BYTES);
@@ -80,26 +81,25 @@ fn check(base: &BaseTable, table: &KeyTable, key: &PublicKey, message: &[u8], si
     let Some(s) = Scalar::from_canonical_bytes(*signature.0.s_bytes()).into_option() else {
         return false;
     };
+    // The tables are larger than the nearer caches, so each half is fetched while other work goes on.
+    let of_base = base.terms(&s);
     let hash = Sha512::new().chain_update(r).chain_update(key.0.as_bytes()).chain_update(message);
-    let k = Scalar::from_bytes_mod_order_wide(&hash.finalize().into());
+    let of_key = table.terms(&Scalar::from_bytes_mod_order_wide(&hash.finalize().into()));
 
-    // Copying every term out first lets the cache misses overlap.
-    let mut terms = ArrayVec::<_, { BaseTable::WINDOWS + KeyTable::WINDOWS }>::new();
-    terms.extend(base.terms(&s));
-    terms.extend(table.terms(&k));
     let mut sum = EdwardsPoint::default();
-    for (negative, point) in &terms {
-        if *negative { sum -= point } else { sum += point }
+    for &(negative, point) in of_base.iter().chain(&of_key) {
+        if negative { sum -= point } else { sum += point }
     }
-    sum.compress().as_bytes() == r && !sum.is_small_order()
+    // An `R` that equals a compressed point is in its one canonical encoding.
+    sum.compress().as_bytes() == r && !SMALL_ORDER.contains(r)
 }
 
 /// For each window `w`, the points `d * 2^(BITS * w) * P` for `d` from 1 to `2^(BITS - 1)`.
 struct Table<const BITS: usize>(Box<[EdwardsPoint]>);
 
 impl<const BITS: usize> Table<BITS> {
-    /// A reduced scalar has 253 bits, and signed digits can carry into one more.
-    const WINDOWS: usize = 254usize.div_ceil(BITS);
+    /// A reduced scalar is barely over 2^252 at most, so its top digit never carries.
+    const WINDOWS: usize = 253usize.div_ceil(BITS);
     const ROW: usize = 1 << (BITS - 1);
     const BYTES: usize = Self::WINDOWS * Self::ROW * size_of::<EdwardsPoint>();
 
@@ -116,19 +116,25 @@ impl<const BITS: usize> Table<BITS> {
         Self(points.into())
     }
 
-    /// The points whose signed sum is `[scalar]P`, each with whether to subtract it.
-    fn terms(&self, scalar: &Scalar) -> impl Iterator<Item = (bool, EdwardsPoint)> {
+    /// The points whose signed sum is `[scalar]P`, each with whether to subtract it. It starts loading them.
+    fn terms(&self, scalar: &Scalar) -> ArrayVec<(bool, &EdwardsPoint), 32> {
         let mut bytes = [0; 36];
         bytes[..32].copy_from_slice(scalar.as_bytes());
-        let mut carry = false;
-        self.0.chunks_exact(Self::ROW).enumerate().filter_map(move |(window, row)| {
+        let (mut terms, mut carry) = (ArrayVec::new(), false);
+        for (window, row) in self.0.chunks_exact(Self::ROW).enumerate() {
             let (at, shift) = (window * BITS / 8, window * BITS % 8);
             let bits = u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], 0]) as usize;
             let digit = (bits >> shift) % (1 << BITS) + usize::from(carry);
             carry = digit > Self::ROW;
             let size = if carry { (1 << BITS) - digit } else { digit };
-            size.checked_sub(1).map(|index| (carry, row[index]))
-        })
+            if let Some(point) = size.checked_sub(1).map(|index| &row[index]) {
+                for offset in [0, 64, 128, size_of::<EdwardsPoint>() - 1] {
+                    branches::prefetch_read_data::<_, 0>(std::ptr::from_ref(point).wrapping_byte_add(offset));
+                }
+                terms.push((carry, point));
+            }
+        }
+        terms
     }
 }
 

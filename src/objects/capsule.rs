@@ -40,12 +40,12 @@ pub(crate) struct Claims {
 impl Claims {
     /// The bytes that the signature covers.
     pub fn canonical(&self) -> Vec<u8> {
-        // The escaper asks for six times a text's length, so leave that much once, for the longest.
+        // Room that is never touched is free, and generous room pays twice. The escaper asks for six
+        // times a text's length. And glibc keeps twice its largest block between calls, which then
+        // covers every copy of the text, instead of paging them all in afresh each time.
         let lengths = || self.state.iter().map(|item| item.text.len());
-        let text: usize = lengths().sum();
-        let mut out = Vec::with_capacity(
-            512 + self.state.len() * 128 + text + text / 16 + lengths().max().unwrap_or(0) * 6,
-        );
+        let text = lengths().sum::<usize>() * 2 + lengths().max().unwrap_or(0) * 6;
+        let mut out = Vec::with_capacity(512 + self.state.len() * 256 + text);
         canonical::object(
             &mut out,
             &[

@@ -36,7 +36,7 @@ impl Receiver {
         examined.verdict.clone()?;
         ledger.check_open(id, &account.key, None)?;
         if let Some(held) = ledger.bond_of(None, id)? {
-            return Err(again(ledger, &held, account, &issuer, envelope, standing.is_ok())?);
+            return Err(again(ledger, &held, &issuer, envelope, standing.is_ok())?);
         }
         let relationship_id = standing?;
 
@@ -55,6 +55,7 @@ impl Receiver {
             bond_id: *id,
             key: account.key,
             content_digest: envelope.content_digest(),
+            signature: envelope.signature,
             policy_digest: claims.policy_digest,
             audience: claims.audience,
             purpose: claims.purpose,
@@ -73,18 +74,17 @@ impl Receiver {
 fn again(
     ledger: &mut Ledger<'_>,
     held: &Held,
-    account: Account,
     issuer: &IssuerName,
     envelope: &Envelope,
     in_good_standing: bool,
 ) -> Result<crate::Error> {
-    let Admission { bond_id, key, content_digest, relationship_id, .. } = &held.admission;
+    let Admission { bond_id, key, content_digest, signature, relationship_id, .. } = &held.admission;
     if *content_digest != envelope.content_digest() || ledger.issuer_of(key)? != *issuer {
         return Ok(Reason::BondConflict
             .because(format!("bond {bond_id} already holds other content; pack again under a new id")));
     }
     ledger.check_open(bond_id, key, relationship_id.as_ref())?;
-    if in_good_standing && *key == account.key {
+    if in_good_standing && *signature == envelope.signature {
         ledger.keep(&held.record, canonical::bytes(envelope));
     }
     replay(ledger, &held.record, Some(*bond_id))

@@ -129,13 +129,13 @@ impl Receiver {
             Ok((held, object))
         })?;
 
-        let Admission { bond_id, key, content_digest, .. } = &held.admission;
+        let Admission { bond_id, key, signature, .. } = &held.admission;
         let signer = self.verifier.signer(*key).ok_or_else(|| {
             Reason::BadSignature.because(format!("the key {key}, which signed this bond, is not trusted now"))
         })?;
         match SignedObject::parse(&object) {
             Ok(SignedObject::Envelope(envelope))
-                if envelope.content_digest() == *content_digest
+                if envelope.signature == *signature
                     && signer.key.signed(&envelope.canonical, &envelope.signature) =>
             {
                 let policy = self.verifier.judge(&envelope.claims, self.verifier.now())?;

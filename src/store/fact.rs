@@ -12,6 +12,7 @@ use super::subject::Subject;
 use crate::canonical::Digest;
 use crate::context::{BondId, IssuerName, Name, RelationshipId};
 use crate::error::words;
+use crate::keys::Signature;
 use crate::objects::{Descent, Head, ObjectType, Relationship, Signed, Verdict};
 
 /// Declares [`Fact`] together with the table that the capabilities report is made from.
@@ -81,6 +82,8 @@ pub(crate) struct Admission {
     pub bond_id: BondId,
     pub key: Digest,
     pub content_digest: Digest,
+    /// Pins the stored envelope as the digest does, and spares each read a second hash.
+    pub signature: Signature,
     pub policy_digest: Digest,
     pub audience: Name,
     pub purpose: Name,

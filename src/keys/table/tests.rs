@@ -1,5 +1,3 @@
-use curve25519_dalek::constants::EIGHT_TORSION;
-
 use super::*;
 use crate::keys::PrivateKey;
 
@@ -68,14 +66,17 @@ fn terms_sum_to_the_product_at_the_edges_of_each_window() {
         let patterns = [0, 1, 0x7f, 0x80, 0x81, 0xff].map(|byte| {
             Scalar::from_bytes_mod_order(std::array::from_fn(|at| if at == 31 { byte & 0x0f } else { byte }))
         });
-        for scalar in patterns.into_iter().chain([-Scalar::ONE, Scalar::from(512u16), Scalar::from(513u16)]) {
+        for scalar in patterns
+            .into_iter()
+            .chain([-Scalar::ONE].into_iter().chain([256u16, 257, 1024, 1025].map(Scalar::from)))
+        {
             let sum: EdwardsPoint =
-                table.terms(&scalar).map(|(minus, point)| if minus { -point } else { point }).sum();
+                table.terms(&scalar).iter().map(|&(minus, point)| if minus { -point } else { *point }).sum();
             assert_eq!(sum, EdwardsPoint::mul_base(&scalar));
         }
     }
-    agrees::<8>();
-    agrees::<10>();
+    agrees::<9>();
+    agrees::<11>();
 }
 
 #[test]
