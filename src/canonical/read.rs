@@ -54,14 +54,26 @@ pub(crate) fn json<'de, T: Deserialize<'de>>(text: &'de str) -> serde_json::Resu
 
 /// Reads `text` a second time to say where it fails: tracking paths would slow every good read.
 pub(crate) fn fault<'de, T: Deserialize<'de>>(text: &'de str) -> String {
+    tracked::<T>(text).err().unwrap_or_default()
+}
+
+/// Reads an object while tracking paths. Small, rare types use this alone, and so have one parser in the
+/// binary instead of two.
+#[cold]
+pub(crate) fn tracked<'de, T: Deserialize<'de>>(text: &'de str) -> Result<T, String> {
     let mut input = serde_json::Deserializer::from_str(text);
-    match serde_path_to_error::deserialize::<_, Object<T>>(&mut input) {
-        Ok(_) => "more text follows the JSON document".into(),
-        Err(error) => describe(&error),
-    }
+    let Object(value) = serde_path_to_error::deserialize(&mut input).map_err(|error| describe(&error))?;
+    input.end().map(|()| value).map_err(|_| "more text follows the JSON document".into())
+}
+
+/// Reads a call's options, or another small object of the caller's own.
+pub(crate) fn options<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    let invalid = Reason::ArgumentInvalid;
+    tracked(&text(bytes, MAX_OBJECT_BYTES, invalid)?).map_err(|fault| invalid.because(fault))
 }
 
 /// Words a serde failure as `field: cause`, leaving out the value, which may be item text.
+#[cold]
 pub(crate) fn describe(error: &serde_path_to_error::Error<impl fmt::Display>) -> String {
     let full = error.inner().to_string();
     let cause = match full.rfind(", expected ") {

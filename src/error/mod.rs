@@ -64,8 +64,12 @@ words! {
 ///
 /// The message never holds item text or a secret, and is safe to print on a terminal.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{} ({}): {}", self.class(), self.reason, self.message)]
-pub struct Error {
+#[error("{} ({}): {}", self.class(), self.reason(), self.message())]
+pub struct Error(Box<Failure>);
+
+/// Boxed, so that every `Result` is small and every `?` is little code.
+#[derive(Clone, Debug)]
+struct Failure {
     reason: Reason,
     message: String,
     details: Map<String, Value>,
@@ -73,49 +77,54 @@ pub struct Error {
 
 impl Reason {
     /// An error for this reason; `message` names the cause and the fix.
+    #[cold]
+    #[inline(never)]
     pub fn because(self, message: impl AsRef<str>) -> Error {
-        Error { reason: self, message: one_line(message.as_ref()), details: Map::new() }
+        Error(Box::new(Failure { reason: self, message: one_line(message.as_ref()), details: Map::new() }))
     }
 }
 
 impl Error {
     /// The class of the failure.
     pub fn class(&self) -> Class {
-        self.reason.class()
+        self.0.reason.class()
     }
 
     /// The stable reason.
     pub fn reason(&self) -> Reason {
-        self.reason
+        self.0.reason
     }
 
     /// The progress state that was not reached, where verification was under way.
     pub fn stopped_at(&self) -> Option<Progress> {
-        self.reason.stopped_at()
+        self.0.reason.stopped_at()
     }
 
     /// The cause and the fix, in one line.
     pub fn message(&self) -> &str {
-        &self.message
+        &self.0.message
     }
 
     /// A fact that goes with the reason, such as `withheld`, `decision_ref` or `successor`.
     pub fn detail(&self, name: &str) -> Option<&Value> {
-        self.details.get(name)
+        self.0.details.get(name)
     }
 
+    #[cold]
     pub(crate) fn with(mut self, name: &str, value: impl Serialize) -> Self {
-        self.details.insert(name.to_owned(), serde_json::json!(value));
+        self.0.details.insert(name.to_owned(), serde_json::json!(value));
         self
     }
 
     /// Says which file or argument the message is about.
+    #[cold]
     pub fn about(mut self, subject: impl Display) -> Self {
-        self.message = format!("{}: {}", one_line(&subject.to_string()), self.message);
+        self.0.message = format!("{}: {}", one_line(&subject.to_string()), self.0.message);
         self
     }
 
     /// The error for a file or folder that the caller named.
+    #[cold]
     pub fn file(path: &Path, cause: impl Display) -> Self {
         // A store's URL, given where a file belongs, may hold a password.
         let path = path.to_string_lossy();
@@ -146,9 +155,9 @@ impl Serialize for Error {
         Flat {
             verification_state: self.class(),
             stopped_at: self.stopped_at(),
-            reason: self.reason,
-            message: &self.message,
-            details: &self.details,
+            reason: self.0.reason,
+            message: &self.0.message,
+            details: &self.0.details,
         }
         .serialize(out)
     }

@@ -19,8 +19,13 @@ type Out<'a, T> = Option<&'a mut MaybeUninit<T>>;
 
 /// Runs a call that gives nothing back: no panic escapes, and `err` is always set.
 pub(super) fn run(err: Out<'_, *mut parabiont_error>, body: impl FnOnce() -> Result<()>) -> parabiont_status {
+    report(catch_unwind(AssertUnwindSafe(body)), err)
+}
+
+#[inline(never)]
+fn report(outcome: std::thread::Result<Result<()>>, err: Out<'_, *mut parabiont_error>) -> parabiont_status {
     let bug = |_| Err(Reason::Internal.because("the library panicked; please report this as a bug"));
-    let failure = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(bug).err();
+    let failure = outcome.unwrap_or_else(bug).err();
     let status = failure.as_ref().map_or(PARABIONT_OK, |error| status_of(error.class()));
     if let Some(err) = err {
         err.write(failure.map_or(ptr::null_mut(), |error| Box::into_raw(Box::new(error.into()))));
@@ -140,7 +145,7 @@ impl AsRef<Path> for PathOption {
 /// As for [`slice`].
 pub(super) unsafe fn parse<T: DeserializeOwned>(options: *const c_char, len: usize) -> Result<T> {
     let json = Some(bytes(options, len, "options")?).filter(|json| !json.is_empty());
-    read::document(json.unwrap_or(b"{}"), Reason::ArgumentInvalid)
+    read::options(json.unwrap_or(b"{}"))
 }
 
 /// Reads options that are few enough to need no type of their own, into local variables.

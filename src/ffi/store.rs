@@ -303,7 +303,7 @@ pub unsafe extern "C" fn parabiont_store_refuse_receipt(
     })
 }
 
-/// Lists the questions that wait for an answer. Options: {all?, after?, limit?}.
+/// Lists the questions that wait for an answer, by bond id. Options: {all?, after?, limit?}.
 /// Items: {decision_ref, state, bond_id, issuer, disagreements, claimed_name, claimed_schema, asked_at,
 /// expires_at}.
 #[unsafe(no_mangle)]

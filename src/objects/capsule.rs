@@ -44,7 +44,7 @@ impl Claims {
         // times a text's length. And glibc keeps twice its largest block between calls, which then
         // covers every copy of the text, instead of paging them all in afresh each time.
         let lengths = || self.state.iter().map(|item| item.text.len());
-        let text = lengths().sum::<usize>() * 2 + lengths().max().unwrap_or(0) * 6;
+        let text = lengths().sum::<usize>() * 3 + lengths().max().unwrap_or(0) * 6;
         let mut out = Vec::with_capacity(512 + self.state.len() * 256 + text);
         canonical::object(
             &mut out,

@@ -91,11 +91,11 @@ impl SignedObject {
 
     fn parse_as(kind: ObjectType, text: &str) -> Result<Self> {
         fn typed<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
-            read::json(text).map_err(|_| Reason::ObjectSchema.because(read::fault::<T>(text)))
+            read::tracked(text).map_err(|fault| Reason::ObjectSchema.because(fault))
         }
         match kind {
             ObjectType::Envelope => unreachable!("envelopes do not name their type"),
-            ObjectType::Parcel => typed(text).map(Self::Parcel),
+            ObjectType::Parcel => read::json(text).or_else(|_| typed(text)).map(Self::Parcel),
             ObjectType::Notice => typed(text).map(Self::Notice),
             ObjectType::Receipt => typed(text).map(Self::Receipt),
             ObjectType::Relationship => typed(text).map(Self::Relationship),

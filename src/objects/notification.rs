@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::canonical::read;
-use crate::error::{Reason, Result};
+use crate::error::Result;
 
 /// Word that an object has been published. Anyone can write one, so it can only raise doubt.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,6 +34,6 @@ pub struct NotificationMetadata {
 impl Notification {
     /// Reads a notification.
     pub fn parse(json: impl AsRef<[u8]>) -> Result<Self> {
-        read::document(json.as_ref(), Reason::ArgumentInvalid)
+        read::options(json.as_ref())
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
-use regex::bytes::{Regex, RegexBuilder};
+use regex_lite::Regex;
 
 /// How a token begins, and the pattern of its rest.
 const TOKENS: [(&str, &str); 17] = [
@@ -53,11 +53,8 @@ static TOKEN_STARTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
 
 /// Compiling takes a millisecond, so it waits until some text has the start of a token.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    let shapes = TOKENS.map(|(start, rest)| format!("{}{rest}", regex::escape(start)));
-    RegexBuilder::new(&format!("^(?:{})", shapes.join("|")))
-        .unicode(false)
-        .build()
-        .expect("the shapes are valid")
+    let shapes = TOKENS.map(|(start, rest)| format!("{}{rest}", regex_lite::escape(start)));
+    Regex::new(&format!("^(?:{})", shapes.join("|"))).expect("the shapes are valid")
 });
 
 pub(super) fn matches(text: &str) -> bool {
@@ -71,7 +68,7 @@ fn has_token(text: &str) -> bool {
     while let Some(hit) = TOKEN_STARTS.find(Input::new(text).range(from..)) {
         let (before, rest) = text.split_at(hit.start());
         let starts_a_word = rest.starts_with(':') || !before.ends_with(|c: char| c.is_ascii_alphanumeric());
-        if starts_a_word && let Some(token) = TOKEN.captures(rest.as_bytes()) {
+        if starts_a_word && let Some(token) = TOKEN.captures(rest) {
             match token.name("password") {
                 Some(password) if is_placeholder(&rest[password.range()]) => {}
                 _ => return true,
