@@ -40,6 +40,18 @@ impl Envelope {
         Self { canonical: capsule.canonical(), claims: capsule, signature, digest: OnceLock::new() }
     }
 
+    /// Reads back what [`Canonical::write`] wrote, whose capsule needs no writing out again.
+    #[cfg(feature = "store")]
+    pub fn from_stored(mut stored: Vec<u8>, signature: Signature) -> Option<Self> {
+        let end = format!(",\"signature\":\"{signature}\"}}");
+        let capsule = stored.strip_prefix(b"{\"capsule\":")?.strip_suffix(end.as_bytes())?;
+        let claims = read::json(&read::text(capsule, usize::MAX, Reason::StoreDamaged).ok()?).ok()?;
+        let length = capsule.len();
+        stored.truncate(stored.len() - end.len());
+        stored.drain(..stored.len() - length);
+        Some(Self { claims, canonical: stored, signature, digest: OnceLock::new() })
+    }
+
     /// SHA-256 of the canonical capsule. Verifying alone never needs it.
     pub fn content_digest(&self) -> Digest {
         *self.digest.get_or_init(|| Digest::of(&self.canonical))

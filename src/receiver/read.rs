@@ -6,7 +6,7 @@ use super::Receiver;
 use super::accept::{REFUSAL_PATIENCE, unrecorded};
 use crate::context::BondId;
 use crate::error::{Class, Error, Reason, Result};
-use crate::objects::{SignedObject, Verdict};
+use crate::objects::{Envelope, Verdict};
 use crate::store::{
     Admission, Closer, Fact, Held, Ledger, Record, Refusal, Standing, Subject, claimed, damaged,
 };
@@ -133,16 +133,11 @@ impl Receiver {
         let signer = self.verifier.signer(*key).ok_or_else(|| {
             Reason::BadSignature.because(format!("the key {key}, which signed this bond, is not trusted now"))
         })?;
-        match SignedObject::parse(&object) {
-            Ok(SignedObject::Envelope(envelope))
-                if envelope.signature == *signature
-                    && signer.key.signed(&envelope.canonical, &envelope.signature) =>
-            {
-                let policy = self.verifier.judge(&envelope.claims, self.verifier.now())?;
-                Ok((Capsule::new(envelope, signer, policy), held))
-            }
-            _ => Err(damaged(format_args!("the text of bond {bond_id} is not what was accepted"))),
-        }
+        let envelope = Envelope::from_stored(object, *signature)
+            .filter(|envelope| signer.key.signed(&envelope.canonical, signature))
+            .ok_or_else(|| damaged(format_args!("the text of bond {bond_id} is not what was accepted")))?;
+        let policy = self.verifier.judge(&envelope.claims, self.verifier.now())?;
+        Ok((Capsule::new(envelope, signer, policy), held))
     }
 
     /// The object kept beside a record that is not closed, or why it is gone.

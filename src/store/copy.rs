@@ -158,11 +158,7 @@ impl Store {
             };
             let Some((last, _)) = states.last() else { break };
             after.clone_from(last);
-            self.carry(
-                live,
-                states.iter().map(|(_, record)| serde_json::from_str(record).ok()).collect(),
-                restored,
-            )?;
+            self.carry(live, states.iter().map(|(_, record)| Record::parse(record)).collect(), restored)?;
         }
         self.write(|ledger| {
             let ours = ledger.rows.ends()?;

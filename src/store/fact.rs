@@ -18,10 +18,23 @@ use crate::objects::{Descent, Head, ObjectType, Relationship, Signed, Verdict};
 /// Declares [`Fact`] together with the table that the capabilities report is made from.
 macro_rules! facts {
     ($($variant:ident $fields:tt = $kind:literal, read by $consumer:literal;)+) => {
-        #[derive(Clone, Debug, Serialize, Deserialize)]
+        #[derive(Clone, Debug, Serialize)]
         #[serde(tag = "kind")]
         pub(crate) enum Fact {
             $(#[serde(rename = $kind)] $variant $fields,)+
+        }
+
+        impl Fact {
+            /// Reads the fact of a record whose kind is known. Serde's own search for the tag would
+            /// buffer the whole record first, on every lookup.
+            pub(super) fn parse(kind: &str, record: &str) -> serde_json::Result<Self> {
+                #[derive(Deserialize)]
+                #[serde(remote = "Fact")]
+                enum KindFirst {
+                    $(#[serde(rename = $kind)] $variant $fields,)+
+                }
+                KindFirst::deserialize(&mut serde_json::Deserializer::from_str(&["{\"", kind, "\":", record, "}"].concat()))
+            }
         }
 
         pub(super) const CONSUMERS: &[(&str, &str)] = &[$(($kind, $consumer)),+];

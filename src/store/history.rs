@@ -298,9 +298,9 @@ pub fn verify_export(mut export: impl BufRead, head: Option<Head>) -> Result<Cle
         let record = Record::from_hashed(record.get(), hash.as_str(), seq).or_else(|error| {
             // The hash is of the canonical record, which the export may have respelled.
             // Reading it as a record first refuses repeated keys, of which a `Value` would keep the last.
-            let respelled: serde_json::Value = serde_json::from_str::<Record>(record.get())
-                .and_then(|_| serde_json::from_str(record.get()))
-                .map_err(|_| error)?;
+            let respelled: serde_json::Value = Record::parse(record.get())
+                .and_then(|_| serde_json::from_str(record.get()).ok())
+                .ok_or(error)?;
             Record::from_hashed(&canonical::into_string(canonical::bytes(&respelled)), hash.as_str(), seq)
         })?;
         walk.follow(&record, Head { seq, hash })?;

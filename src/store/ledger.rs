@@ -176,8 +176,7 @@ fn agreed(subject: &str, copies: Copies) -> Result<Option<Rc<Record>>> {
             Ok(Some(Record::from_row(&row)?.into()))
         }
         Copies { history, state } => {
-            let stated =
-                state.and_then(|state| serde_json::from_str::<Record>(&state).ok()).map(|record| record.seq);
+            let stated = state.and_then(|state| Record::parse(&state)).map(|record| record.seq);
             let error = damaged(format_args!("its history and its state disagree about {subject:.200}"));
             Err(error.with("first_bad", stated.max(history.map(|row| row.seq))))
         }

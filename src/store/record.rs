@@ -8,7 +8,7 @@ use crate::canonical::{self, Digest};
 use crate::error::{Error, Reason, Result};
 use crate::objects::Head;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct Record {
     pub seq: i64,
     /// The order of writing, not a cause: a fact names what it rests on in its own fields.
@@ -23,6 +23,19 @@ pub(crate) struct Record {
 }
 
 impl Record {
+    pub fn parse(text: &str) -> Option<Self> {
+        #[derive(Deserialize)]
+        struct Header<'a> {
+            seq: i64,
+            prev: Option<Digest>,
+            at: i64,
+            r#ref: String,
+            kind: &'a str,
+        }
+        let Header { seq, prev, at, r#ref, kind } = serde_json::from_str(text).ok()?;
+        Some(Self { seq, prev, at, reference: r#ref, fact: Fact::parse(kind, text).ok()? })
+    }
+
     pub fn new_reference(seq: i64) -> Result<String> {
         Ok(format!("{seq:010x}{}", hex::encode(crate::keys::random::<3>()?)))
     }
@@ -54,7 +67,7 @@ impl Record {
         if Digest::of(text.as_bytes()).as_str() != hash {
             return Err(bad(seq, "does not match its hash"));
         }
-        let record: Self = serde_json::from_str(text).map_err(|_| bad(seq, "cannot be read"))?;
+        let record = Self::parse(text).ok_or_else(|| bad(seq, "cannot be read"))?;
         if record.seq != seq {
             return Err(bad(seq, "is out of place"));
         }

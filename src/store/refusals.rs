@@ -31,8 +31,16 @@ pub(crate) struct Refusal {
     #[serde(skip_serializing_if = "Option::is_none")]
     signature_halves: Option<Value>,
     /// Every key starts with `claimed_`.
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "claims")]
     pub claims: BTreeMap<String, String>,
+}
+
+/// Picks the claims out of a record's other fields.
+fn claims<'de, D: serde::Deserializer<'de>>(input: D) -> Result<BTreeMap<String, String>, D::Error> {
+    let fields = BTreeMap::<String, Value>::deserialize(input)?
+        .into_iter()
+        .filter(|(key, _)| key.starts_with("claimed_"));
+    Ok(fields.filter_map(|(key, claim)| Some((key, claim.as_str()?.to_owned()))).collect())
 }
 
 impl Refusal {
