@@ -16,7 +16,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 LICENCES = ["LICENSE-APACHE", "LICENSE-MIT"]
-CRATE_FILES = ["Cargo.toml", "Cargo.lock", "build.rs", "README.md", "src", *LICENCES]
+CRATE_FILES = ["Cargo.toml", "Cargo.lock", "build.rs", "README.md", "src", ".cargo", *LICENCES]
 
 
 class CargoHook(BuildHookInterface[Any]):
@@ -36,7 +36,6 @@ class CargoHook(BuildHookInterface[Any]):
         if not shutil.which("cargo"):
             sys.exit("Building parabiont needs cargo (https://rustup.rs), or PARABIONT_SYSTEM_LIBRARY=1.")
 
-        # With rlib among the crate types, cargo would skip link-time optimisation.
         library = build(crate, "--lib", "--crate-type", "cdylib")
         build_data["force_include"][library] = "parabiont/libparabiont.so"
         build_data["shared_scripts"][build(crate, "--bin", "parabiont")] = "parabiont"
