@@ -20,6 +20,7 @@ macro_rules! facts {
     ($($variant:ident $fields:tt = $kind:literal, read by $consumer:literal;)+) => {
         #[derive(Clone, Debug, Serialize)]
         #[serde(tag = "kind")]
+        #[expect(clippy::large_enum_variant, reason = "the largest is the commonest")]
         pub(crate) enum Fact {
             $(#[serde(rename = $kind)] $variant $fields,)+
         }
@@ -30,6 +31,7 @@ macro_rules! facts {
             pub(super) fn parse(kind: &str, record: &str) -> serde_json::Result<Self> {
                 #[derive(Deserialize)]
                 #[serde(remote = "Fact")]
+                #[expect(clippy::large_enum_variant, reason = "it is never made")]
                 enum KindFirst {
                     $(#[serde(rename = $kind)] $variant $fields,)+
                 }

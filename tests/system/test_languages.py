@@ -14,11 +14,15 @@ def go_receiver(desk):
     return desk.start(program, "inbox", *KEYS, "bonds.db")
 
 
-def test_python_packs_go_accepts_c_verifies_and_the_command_line_revokes(desk, monkeypatch):
+def test_python_packs_go_accepts_c_verifies_and_the_command_line_revokes(
+    desk, monkeypatch
+):
     monkeypatch.chdir(desk.path)
     policy = parabiont.Policy.load("policy.yaml")
     key = parabiont.PrivateKey.load("keys/issuer.pem")
-    documents = [(desk.path / name).read_bytes() for name in ("candidate.json", "review.json")]
+    documents = [
+        (desk.path / name).read_bytes() for name in ("candidate.json", "review.json")
+    ]
     packed = parabiont.Issuer(policy, key).pack(*documents)
 
     with go_receiver(desk) as go:
@@ -39,11 +43,15 @@ def test_python_packs_go_accepts_c_verifies_and_the_command_line_revokes(desk, m
     assert go.returncode == 0
 
 
-def test_a_python_sender_and_a_go_receiver_hand_over_renew_and_revoke_through_a_folder(desk):
+def test_a_python_sender_and_a_go_receiver_hand_over_renew_and_revoke_through_a_folder(
+    desk,
+):
     sender = [sys.executable, desk.root / "examples/python/sender.py", "inbox"]
     with (
         go_receiver(desk) as go,
-        desk.start(*sender, "policy.yaml", "keys/issuer.pem", "candidate.json") as python,
+        desk.start(
+            *sender, "policy.yaml", "keys/issuer.pem", "candidate.json"
+        ) as python,
     ):
 
         def order(word):

@@ -60,7 +60,9 @@ def test_links_lead_somewhere(page):
         assert target.exists(), path
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
-            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+            assert anchor in [
+                re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings
+            ]
 
 
 def test_the_readme_lists_every_page():
@@ -69,8 +71,13 @@ def test_the_readme_lists_every_page():
 
 
 def test_every_reason_has_its_fix():
-    source = "".join((ROOT / "src" / path).read_text() for path in ("error/reason.rs", "policy/items.rs"))
-    documented = re.findall(r"(?m)^\| `([a-z-]+)` \|", (ROOT / "docs/reasons.md").read_text())
+    source = "".join(
+        (ROOT / "src" / path).read_text()
+        for path in ("error/reason.rs", "policy/items.rs")
+    )
+    documented = re.findall(
+        r"(?m)^\| `([a-z-]+)` \|", (ROOT / "docs/reasons.md").read_text()
+    )
     assert documented == re.findall(r'(?m)^ +\w+ = "([a-z-]+)",$', source)
 
 
