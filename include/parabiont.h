@@ -946,7 +946,7 @@ parabiont_status parabiont_store_refuse_receipt(const parabiont_store *store,
 #endif
 
 #if defined(PARABIONT_HAS_STORE)
-// Lists the questions that wait for an answer. Options: {all?, after?, limit?}.
+// Lists the questions that wait for an answer, by bond id. Options: {all?, after?, limit?}.
 // Items: {decision_ref, state, bond_id, issuer, disagreements, claimed_name, claimed_schema, asked_at,
 // expires_at}.
 PARABIONT_MUST_USE

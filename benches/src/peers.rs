@@ -6,7 +6,7 @@ use std::cell::Cell;
 use std::hint::black_box;
 use std::sync::LazyLock;
 
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use base64::prelude::{BASE64_URL_SAFE, BASE64_URL_SAFE_NO_PAD, Engine};
 use biscuit_auth::{Biscuit, KeyPair};
 use ed25519_dalek::pkcs8::EncodePrivateKey;
 use ed25519_dalek::{Signer, SigningKey};
@@ -130,6 +130,16 @@ impl Peers {
     pub fn biscuit(&self, payload: &str) -> Vec<u8> {
         let token = Biscuit::builder().context(payload.into()).build(&self.biscuit_pair);
         token.and_then(|token| token.to_vec()).expect("any text can be signed")
+    }
+
+    /// The same token in base64, as it travels wherever the others can.
+    pub fn biscuit_text(&self, payload: &str) -> String {
+        BASE64_URL_SAFE.encode(self.biscuit(payload))
+    }
+
+    pub fn verify_biscuit_text(&self, token: &str) -> Result<()> {
+        let context = Biscuit::from_base64(token, self.biscuit_public)?.context();
+        parse(context[0].as_deref().ok_or("no payload")?)
     }
 
     pub fn verify_biscuit(&self, token: &[u8]) -> Result<()> {

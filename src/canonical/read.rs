@@ -72,19 +72,23 @@ pub(crate) fn options<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     tracked(&text(bytes, MAX_OBJECT_BYTES, invalid)?).map_err(|fault| invalid.because(fault))
 }
 
-/// Words a serde failure as `field: cause`, leaving out the value, which may be item text.
+/// Words a serde failure as `field: cause`.
 #[cold]
 pub(crate) fn describe(error: &serde_path_to_error::Error<impl fmt::Display>) -> String {
-    let full = error.inner().to_string();
-    let cause = match full.rfind(", expected ") {
+    match error.path().to_string().as_str() {
+        "." | "?" => unquoted(error.inner()),
+        path => format!("{path:.80}: {}", unquoted(error.inner())),
+    }
+}
+
+/// Serde's cause of a failure without the value that it quotes, which may be item text.
+pub(crate) fn unquoted(error: &dyn fmt::Display) -> String {
+    let full = error.to_string();
+    match full.rfind(", expected ") {
         Some(at) if full.starts_with("unknown field") => format!("unknown field{}", &full[at..]),
         Some(at) => full[at + 2..].to_owned(),
         None if full.starts_with("unknown field") => "unknown field".to_owned(),
         None => full,
-    };
-    match error.path().to_string().as_str() {
-        "." | "?" => cause,
-        path => format!("{path:.80}: {cause}"),
     }
 }
 

@@ -185,7 +185,7 @@ impl Drain<'_> {
             latest = self.files(waiting.iter())?;
         }
         done.append(&mut latest);
-        done.sort_by(|a, b| a.file.cmp(&b.file));
+        done.sort_unstable_by(|a, b| a.file.cmp(&b.file));
         Ok(done)
     }
 

@@ -9,6 +9,7 @@ use std::ptr;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
 
 use super::buffer::parabiont_buffer;
 use super::error::{PARABIONT_OK, parabiont_error, parabiont_status, status_of};
@@ -151,13 +152,33 @@ pub(super) unsafe fn parse<T: DeserializeOwned>(options: *const c_char, len: usi
 /// Reads options that are few enough to need no type of their own, into local variables.
 macro_rules! options {
     ($json:ident, $len:ident => { $($key:ident: $type:ty),* $(,)? }) => {
-        #[derive(serde::Deserialize)]
-        #[serde(deny_unknown_fields)]
-        struct Options {
-            $($key: $type),*
-        }
-        let Options { $($key),* } = $crate::ffi::boundary::parse($json, $len)?;
+        let _options = $crate::ffi::boundary::Loose::parse($json, $len, &[$(stringify!($key)),*])?;
+        $(let $key: $type = _options.get(stringify!($key))?;)*
     };
+}
+
+/// Options that are read key by key: a derived parser for each call would swell the library.
+pub(super) struct Loose(Map<String, Value>);
+
+impl Loose {
+    /// # Safety
+    /// As for [`slice`].
+    pub unsafe fn parse(options: *const c_char, len: usize, keys: &[&str]) -> Result<Self> {
+        let options: Map<String, Value> = parse(options, len)?;
+        match options.keys().find(|key| !keys.contains(&key.as_str())) {
+            Some(key) => Err(Reason::ArgumentInvalid
+                .because(format!("{key:.80}: unknown field, expected one of [{}]", keys.join(", ")))),
+            None => Ok(Self(options)),
+        }
+    }
+
+    #[inline(never)]
+    pub fn get<T: DeserializeOwned>(&self, key: &str) -> Result<T> {
+        T::deserialize(self.0.get(key).unwrap_or(&Value::Null)).map_err(|cause| match self.0.get(key) {
+            Some(_) => Reason::ArgumentInvalid.because(format!("{key}: {}", read::unquoted(&cause))),
+            None => Reason::ArgumentInvalid.because(format!("missing field `{key}`")),
+        })
+    }
 }
 
 pub(super) use options;

@@ -127,12 +127,11 @@ fn objects(rng: &mut fastrand::Rng) -> (Vec<BondId>, Vec<String>) {
 
 #[test]
 fn the_same_objects_in_any_order_leave_the_same_bonds_readable() {
-    let (mut readable, mut closed) = (0, 0);
+    let (places, mut readable, mut closed) = ([(); 4].map(|()| Place::new()), 0, 0);
     for seed in 0..40 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let (ids, mut objects) = objects(&mut rng);
-        let outcomes = [(); 4].map(|()| {
-            let place = Place::new();
+        let outcomes = places.each_ref().map(|place| {
             rng.shuffle(&mut objects);
             place.receiver().accept_batch(&objects);
             let receiver = place.receiver();

@@ -13,12 +13,12 @@ use crate::scene::Scene;
 use crate::{Result, Run, abi};
 
 const COLUMNS: &str = "Size|Text|libparabiont|jsonwebtoken (aws-lc)|jsonwebtoken (RustCrypto)|pasetors|\
-    biscuit-auth|Floor|Speed-up";
+    biscuit-auth (base64)|biscuit-auth (binary)|Floor|Speed-up";
 
 struct Times {
     ours: f64,
     /// In the order of the columns.
-    peers: [f64; 4],
+    peers: [f64; 5],
     floor: f64,
 }
 
@@ -28,9 +28,9 @@ impl Times {
     }
 
     fn row(&self, size: Size, text: Text) -> Vec<String> {
-        let [aws, dalek, paseto, biscuit] = self.peers.map(figure);
+        let [aws, dalek, paseto, base64, binary] = self.peers.map(figure);
         let (ours, floor) = (figure(self.ours), figure(self.floor));
-        row![size.name, text.name(), ours, aws, dalek, paseto, biscuit, floor, times(self.speed_up())]
+        row![size.name, text.name(), ours, aws, dalek, paseto, base64, binary, floor, times(self.speed_up())]
     }
 }
 
@@ -71,7 +71,8 @@ pub fn run(run: &mut Run) -> Result<()> {
             bars: vec![
                 ("libparabiont", mean(|it| it.ours)),
                 ("jsonwebtoken", mean(|it| least(&it.peers[..2]))),
-                ("biscuit-auth", mean(|it| it.peers[3])),
+                ("biscuit, base64", mean(|it| it.peers[3])),
+                ("biscuit, binary", mean(|it| it.peers[4])),
                 ("pasetors", mean(|it| it.peers[2])),
             ],
         });
@@ -94,6 +95,7 @@ fn race(
     let payloads: Vec<_> = corpus.iter().map(|claims| claims.json(spelling)).collect();
     let jwts: Vec<_> = payloads.iter().map(|payload| peers.jwt(payload)).collect();
     let pasetos: Vec<_> = payloads.iter().map(|payload| peers.paseto(payload)).collect();
+    let biscuit_texts: Vec<_> = payloads.iter().map(|payload| peers.biscuit_text(payload)).collect();
     let biscuits: Vec<_> = payloads.iter().map(|payload| peers.biscuit(payload)).collect();
 
     // The library's table check has no entry point of its own, so the floor is the lesser of two upper
@@ -107,19 +109,20 @@ fn race(
         abi::verifier_verify(verifier, &smallest[number % smallest.len()]).map(|_| Sha512::digest(rest))
     };
 
-    let [ours, aws, dalek, paseto, biscuit, strict, table] = pace.race(
+    let [ours, aws, dalek, paseto, base64, binary, strict, table] = pace.race(
         size.calls,
         [
             over(&envelopes, |envelope| verifier.verify(envelope)),
             over(&jwts, |token| peers.verify_jwt(Backend::AwsLc, token)),
             over(&jwts, |token| peers.verify_jwt(Backend::RustCrypto, token)),
             over(&pasetos, |token| peers.verify_paseto(token)),
+            over(&biscuit_texts, |token| peers.verify_biscuit_text(token)),
             over(&biscuits, |token| peers.verify_biscuit(token)),
             over(&signed, |(signature, bytes)| public.verify_strict(bytes.as_bytes(), signature)),
             computing(|number| number, hash_and_check),
         ],
     );
-    Times { ours, peers: [aws, dalek, paseto, biscuit], floor: strict.min(table) }
+    Times { ours, peers: [aws, dalek, paseto, base64, binary], floor: strict.min(table) }
 }
 
 pub fn near_misses(run: &mut Run) -> Result<()> {
