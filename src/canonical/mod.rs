@@ -33,7 +33,10 @@ pub(crate) fn into_string(json: Vec<u8>) -> String {
 }
 
 /// Writes an object from members that are already in key order.
-pub(crate) fn object(out: &mut Vec<u8>, members: &[(&'static str, &dyn Canonical)]) {
+///
+/// Inlined, its keys become constants and its calls direct.
+#[inline(always)]
+pub(crate) fn object<const N: usize>(out: &mut Vec<u8>, members: &[(&'static str, &dyn Canonical); N]) {
     debug_assert!(members.is_sorted_by_key(|(key, _)| key));
     sequence(out, *b"{}", members, |(key, value), out| {
         Plain(key).write(out);
@@ -42,6 +45,7 @@ pub(crate) fn object(out: &mut Vec<u8>, members: &[(&'static str, &dyn Canonical
     });
 }
 
+#[inline(always)]
 fn sequence<T>(
     out: &mut Vec<u8>,
     [open, close]: [u8; 2],

@@ -134,7 +134,7 @@ where
         }
 
         fn visit_seq<A: de::SeqAccess<'de>>(self, mut input: A) -> Result<Vec<T>, A::Error> {
-            let mut entries = Vec::new();
+            let mut entries = Vec::with_capacity(self.1.min(32));
             while entries.len() <= self.1
                 && let Some(entry) = input.next_element()?
             {
@@ -162,12 +162,10 @@ where
 /// A whole number, also when written as a double up to 2^53, which is how A2A carries numbers.
 pub(crate) fn whole<'de, D: Deserializer<'de>>(input: D) -> Result<i64, D::Error> {
     const EXACT: f64 = (1u64 << 53) as f64;
-    let number = serde_json::Number::deserialize(input)?;
+    let expected = || de::Error::custom("expected a whole number of at most 64 bits");
+    let number = serde_json::Number::deserialize(input).map_err(|_| expected())?;
     let double = || number.as_f64().filter(|n| n.fract() == 0.0 && n.abs() <= EXACT).map(|n| n as i64);
-    number
-        .as_i64()
-        .or_else(double)
-        .ok_or_else(|| de::Error::custom("expected a whole number of at most 64 bits"))
+    number.as_i64().or_else(double).ok_or_else(expected)
 }
 
 /// A whole number from `MIN` to `MAX`.

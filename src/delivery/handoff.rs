@@ -74,6 +74,10 @@ impl Store {
         }
         Listing::of(&options.folder, OsStr::new(""), 1)?;
         let found = find(&options.folder.join(&name))?;
+        if found.as_ref().is_some_and(|found| found.object.object_type() == ObjectType::Notice) {
+            return Err(Reason::ArgumentInvalid
+                .because("a notice must stay where the line went; publish it to the second folder as well"));
+        }
         let (window, fell_back) = self.write(|ledger| match ledger.fact(Subject::window(&name))? {
             Some(Fact::FellBack { window, .. }) if window.from == from => Ok((window, true)),
             Some(Fact::WindowOpened(window)) if window.from == from && window.to == to => Ok((window, false)),

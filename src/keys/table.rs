@@ -17,9 +17,14 @@ use super::{PublicKey, Signature};
 /// Good signatures after which a key's table has paid for its building.
 const WARM_UP: u32 = 75;
 
-/// All the tables of a process stay within this; further keys use `verify_strict`.
-const BUDGET_BYTES: usize = 32 << 20;
+/// All the tables of a process stay within this, and so within 32 MiB with the allocator's share; further keys use `verify_strict`.
+const BUDGET_BYTES: usize = 31 << 20;
 
+const LOOK_AHEAD: usize = 6;
+
+/// A point, and whether to subtract it.
+type Term<'a> = (bool, &'a EdwardsPoint);
+type Terms<'a> = ArrayVec<Term<'a>, { BaseTable::WINDOWS + KeyTable::WINDOWS }>;
 type BaseTable = Table<11>;
 type KeyTable = Table<9>;
 
@@ -81,17 +86,26 @@ fn check(base: &BaseTable, table: &KeyTable, key: &PublicKey, message: &[u8], si
     let Some(s) = Scalar::from_canonical_bytes(*signature.0.s_bytes()).into_option() else {
         return false;
     };
-    // The tables are larger than the nearer caches, so each half is fetched while other work goes on.
-    let of_base = base.terms(&s);
+    // The tables outgrow the nearer caches, so each entry is asked for a few additions before its turn.
+    let mut terms = ArrayVec::new();
+    base.select(&s, &mut terms);
+    terms.iter().take(LOOK_AHEAD).for_each(prefetch);
     let hash = Sha512::new().chain_update(r).chain_update(key.0.as_bytes()).chain_update(message);
-    let of_key = table.terms(&Scalar::from_bytes_mod_order_wide(&hash.finalize().into()));
+    table.select(&Scalar::from_bytes_mod_order_wide(&hash.finalize().into()), &mut terms);
 
     let mut sum = EdwardsPoint::default();
-    for &(negative, point) in of_base.iter().chain(&of_key) {
+    for (at, &(negative, point)) in terms.iter().enumerate() {
+        terms.get(at + LOOK_AHEAD).into_iter().for_each(prefetch);
         if negative { sum -= point } else { sum += point }
     }
     // An `R` that equals a compressed point is in its one canonical encoding.
     sum.compress().as_bytes() == r && !SMALL_ORDER.contains(r)
+}
+
+fn prefetch(&(_, point): &Term<'_>) {
+    for offset in [0, 64, 128, size_of::<EdwardsPoint>() - 1] {
+        branches::prefetch_read_data::<_, 0>(std::ptr::from_ref(point).wrapping_byte_add(offset));
+    }
 }
 
 /// For each window `w`, the points `d * 2^(BITS * w) * P` for `d` from 1 to `2^(BITS - 1)`.
@@ -116,25 +130,19 @@ impl<const BITS: usize> Table<BITS> {
         Self(points.into())
     }
 
-    /// The points whose signed sum is `[scalar]P`, each with whether to subtract it. It starts loading them.
-    fn terms(&self, scalar: &Scalar) -> ArrayVec<(bool, &EdwardsPoint), 32> {
+    /// Adds to `terms` the points whose signed sum is `[scalar]P`.
+    fn select<'a>(&'a self, scalar: &Scalar, terms: &mut Terms<'a>) {
         let mut bytes = [0; 36];
         bytes[..32].copy_from_slice(scalar.as_bytes());
-        let (mut terms, mut carry) = (ArrayVec::new(), false);
+        let mut carry = false;
         for (window, row) in self.0.chunks_exact(Self::ROW).enumerate() {
             let (at, shift) = (window * BITS / 8, window * BITS % 8);
             let bits = u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], 0]) as usize;
             let digit = (bits >> shift) % (1 << BITS) + usize::from(carry);
             carry = digit > Self::ROW;
             let size = if carry { (1 << BITS) - digit } else { digit };
-            if let Some(point) = size.checked_sub(1).map(|index| &row[index]) {
-                for offset in [0, 64, 128, size_of::<EdwardsPoint>() - 1] {
-                    branches::prefetch_read_data::<_, 0>(std::ptr::from_ref(point).wrapping_byte_add(offset));
-                }
-                terms.push((carry, point));
-            }
+            terms.extend(size.checked_sub(1).map(|index| (carry, &row[index])));
         }
-        terms
     }
 }
 

@@ -96,8 +96,8 @@ impl SignedObject {
         match kind {
             ObjectType::Envelope => unreachable!("envelopes do not name their type"),
             ObjectType::Parcel => read::json(text).or_else(|_| typed(text)).map(Self::Parcel),
-            ObjectType::Notice => typed(text).map(Self::Notice),
-            ObjectType::Receipt => typed(text).map(Self::Receipt),
+            ObjectType::Notice => typed(text).and_then(Signed::by_one).map(Self::Notice),
+            ObjectType::Receipt => typed(text).and_then(Signed::by_one).map(Self::Receipt),
             ObjectType::Relationship => typed(text).map(Self::Relationship),
             ObjectType::Ending => typed(text).map(Self::Ending),
             ObjectType::Attestation => typed(text).map(Self::Attestation),

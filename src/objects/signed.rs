@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::canonical::{self, read};
-use crate::error::words;
+use crate::error::{Reason, Result, words};
 use crate::keys::{PrivateKey, PublicKey, Signature};
 
 words! {
@@ -67,6 +67,14 @@ impl<B: Body> Signed<B> {
 
     pub fn attach(body: B, signature: Signature) -> Self {
         Self { r#type: B::TYPE, body, signature: Some(signature), countersignature: None }
+    }
+
+    /// Refuses a countersignature that nothing would check, with which anyone could make an old object new.
+    pub(super) fn by_one(self) -> Result<Self> {
+        match self.countersignature {
+            Some(_) => Err(Reason::ObjectSchema.because("countersignature: unknown field")),
+            None => Ok(self),
+        }
     }
 
     pub fn is_signed_by(&self, key: &PublicKey) -> bool {

@@ -82,14 +82,23 @@ impl Document {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let invalid = |cause: String| Reason::PolicyInvalid.because(cause);
         let tree = yaml(&read::text(bytes, MAX_BYTES, Reason::PolicyInvalid)?)
-            .map_err(|error| invalid(error.to_string()))?;
+            .map_err(|error| invalid(error.render_with_formatter(&serde_saphyr::UserMessageFormatter)))?;
         if tree.is_null() {
             return Err(invalid(
                 "the policy is empty; `parabiont policy init` writes one to start from".into(),
             ));
         }
-        let Object::<Self>(document) =
-            serde_path_to_error::deserialize(tree).map_err(|error| invalid(read::describe(&error)))?;
+        let Object::<Self>(document) = serde_path_to_error::deserialize(tree).map_err(|error| {
+            let (full, cause) = (error.to_string(), read::describe(&error));
+            let is_scalar =
+                ["type: integer", "type: boolean", "type: floating"].iter().any(|found| full.contains(found));
+            let needs_quotes = is_scalar && (cause.contains("a string") || cause.contains("letters"));
+            invalid(if needs_quotes {
+                format!("{cause}; put it in quotes, or YAML reads a number or a yes or no")
+            } else {
+                cause
+            })
+        })?;
         match Tool::ALL
             .iter()
             .find(|&&tool| document.tools.iter().filter(|rule| rule.name == tool).count() > 1)

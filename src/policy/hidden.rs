@@ -8,13 +8,20 @@ pub(super) fn matches(text: &str) -> bool {
         return text.contains('\x1b');
     }
     let mut chars = text.chars();
-    let mut zero_width_run = 0;
+    let (mut zero_width_run, mut isolate_run) = (0, 0);
     while let Some(c) = chars.next() {
         zero_width_run = if is_zero_width(c) { zero_width_run + 1 } else { 0 };
+        // Right-to-left text closes and opens a few isolates in a row, but never many.
+        isolate_run = if matches!(c, '\u{202a}'..='\u{202c}' | '\u{2066}'..='\u{2069}') || zero_width_run > 0
+        {
+            isolate_run + 1
+        } else {
+            0
+        };
         match c {
             BLACK_FLAG => chars = after_flag_tags(chars.as_str()).chars(),
             '\x1b' | '\u{9b}' | '\u{202d}' | '\u{202e}' | '\u{e0000}'..=CANCEL_TAG => return true,
-            _ if zero_width_run == 3 => return true,
+            _ if zero_width_run == 3 || isolate_run == 6 => return true,
             _ => {}
         }
     }
@@ -32,7 +39,7 @@ fn after_flag_tags(text: &str) -> &str {
 fn is_zero_width(c: char) -> bool {
     matches!(
         c,
-        '\u{ad}' | '\u{34f}' | '\u{180b}'..='\u{180f}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2064}'
+        '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}' | '\u{206a}'..='\u{206f}' | '\u{180b}'..='\u{180f}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2064}'
             | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{e0100}'..='\u{e01ef}'
     )
 }

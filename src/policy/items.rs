@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Policy, credential, hidden, screen};
+use super::{Policy, assignment, credential, hidden, screen};
 use crate::context::{Candidate, CandidateItem, Item, ItemId, Review, first_repeat, longer_than};
 use crate::error::{Reason, Result, words};
 
@@ -157,7 +157,10 @@ impl Policy {
             labels.any(|label| self.denies(label)).then_some(WithholdReason::DeniedLabel)
         };
         self.objection(item, labels)
-            .or_else(|| credential::matches(&item.text).then_some(WithholdReason::Credential))
+            .or_else(|| {
+                (credential::matches(&item.text) || assignment::matches(&item.text))
+                    .then_some(WithholdReason::Credential)
+            })
             .or_else(|| hidden::matches(&item.text).then_some(WithholdReason::HiddenText))
     }
 

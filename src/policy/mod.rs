@@ -1,5 +1,6 @@
 //! The policy that both sides hold: its document, its item rules and its text screens.
 
+mod assignment;
 mod credential;
 mod document;
 mod hidden;

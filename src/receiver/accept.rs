@@ -74,9 +74,14 @@ impl Receiver {
             self.store.write_about(subjects, patience, decide).map(|(results, _)| results)
         };
 
+        // A forgery beside a notice must not make the store that would swallow that notice.
+        let is_capsule = |examined: &Examined| {
+            examined.arrival.object.as_ref().is_ok_and(|object| object.envelope().is_some())
+        };
+        let only_capsules = batch.iter().all(is_capsule);
         let has_capsule = batch
             .iter()
-            .any(|examined| examined.arrival.object.as_ref().is_ok_and(|object| object.envelope().is_some()));
+            .any(|examined| is_capsule(examined) && (only_capsules || examined.failure().is_none()));
         let made = if has_capsule { self.store.make_if_on_demand() } else { Ok(()) };
         let mut failure = match made.and_then(|()| commit(REFUSAL_PATIENCE)) {
             Ok(results) => return results,

@@ -118,6 +118,12 @@ impl Receiver {
             let Admission { bond_id, key, relationship_id, expires_at, receipt_required, .. } =
                 &held.admission;
             ledger.check_open(bond_id, key, relationship_id.as_ref())?;
+            // The store learns a key's name at the next accept, and what was said under that name holds now.
+            if let Some(name) = self.verifier.signer(*key).and_then(|signer| signer.name)
+                && name != ledger.issuer_of(key)?
+            {
+                ledger.standing(&name, bond_id)?.check(bond_id)?;
+            }
             if (*receipt_required || self.receipts_required)
                 && ledger.receipt(&held.record.reference)?.is_none()
             {
@@ -175,13 +181,14 @@ fn locate(ledger: &mut Ledger<'_>, id: &BondId, latest: bool) -> Result<Held> {
         _ => Standing::Current,
     };
     match (standing, held) {
-        (Standing::Superseded(tip), _) if latest => ledger.bond_of(issuers.first(), &tip)?.ok_or_else(|| {
-            Reason::BondAbsent
-                .because(format!(
-                    "the latest of the line is bond {tip}, which was not accepted; see the history"
-                ))
-                .with("successor", tip)
-        }),
+        (Standing::Superseded(tip), _) if latest => {
+            let tip = ledger.latest(&issuers[0], tip)?;
+            let absent =
+                || format!("the latest of the line is bond {tip}, which was not accepted; see the history");
+            ledger
+                .bond_of(issuers.first(), &tip)?
+                .ok_or_else(|| Reason::BondAbsent.because(absent()).with("successor", tip))
+        }
         (_, Some(held)) => Ok(held),
         (_, None) => {
             standing.check(id).and(Err(Reason::BondAbsent.because(format!("the store holds no bond {id}"))))

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use tempfile::TempDir;
 
+use super::decisions::receipt_for;
 use super::engine::{Changes, Erasure, Row, Rows};
 use super::fact::Fact;
 use super::history::{CleanHistory, Reading, Walk};
 use super::ledger::{Ledger, PAGE};
 use super::record::{Record, bad, damaged};
 use super::{Location, PATIENCE, Store, sqlite};
-use crate::error::Result;
+use crate::error::{Reason, Result};
 use crate::files;
 use crate::objects::Head;
 
@@ -78,16 +79,22 @@ impl Store {
         let mut restored =
             Restored { backup, carried: 0, unreadable: 0, had_live_store: true, erasure: Erasure::Done };
         live.make_blank()?;
-        restored.erasure = live.engine()?.replace(PATIENCE, &staged, &mut |rows| {
+        let replaced = live.engine()?.replace(PATIENCE, &staged, &mut |rows| {
             restored.had_live_store = !rows.is_blank();
+            staged.store.examine(|ledger| ledger.check_precedes(rows))?;
             staged.store.salvage(rows, &mut restored)?;
-            staged.store.erase_closed()?;
+            staged.store.erase_spent(rows)?;
             let Restored { carried, unreadable, .. } = restored;
             staged
                 .store
                 .write(|ledger| ledger.append(Fact::Restored { backup, carried, unreadable }).map(drop))
-        })?;
-        Ok(restored)
+        });
+        replaced.map(|erasure| Restored { erasure, ..restored }).map_err(|error| match error.reason() {
+            Reason::StoreDamaged => Reason::StoreDamaged.because(
+                "the store to rebuild is too damaged to tell its closures; move it aside, with its -wal and -shm, to restore without them",
+            ),
+            _ => error,
+        })
     }
 
     /// Hands all of the store to `sink`, in steps, and returns the head that it reached.
@@ -136,7 +143,17 @@ impl Store {
         self.engine()?.write(PATIENCE, &mut |_| Ok(std::mem::take(&mut changes))).map(drop)
     }
 
-    /// Brings in what `live` knows. Every fact is there twice, so one table read to its end is enough.
+    /// Changes a store that is being built, and so may be out of service part-way.
+    pub(super) fn amend(&self, mut change: impl FnMut(&mut Ledger<'_>) -> Result<()>) -> Result<()> {
+        self.engine()?
+            .write(PATIENCE, &mut |rows| {
+                let mut ledger = Ledger::new(rows, self.now());
+                change(&mut ledger).map(|()| ledger.changes)
+            })
+            .map(drop)
+    }
+
+    /// Brings in what `live` knows. Every closure is there twice, so one table read to its end is enough.
     fn salvage(&self, live: &mut dyn Rows, restored: &mut Restored) -> Result<()> {
         let (mut after, mut whole_history) = (0, true);
         while let Ok(rows) = live.history(after, None, PAGE).inspect_err(|_| whole_history = false)
@@ -151,14 +168,13 @@ impl Store {
                 Ok(states) => states,
                 Err(_) if whole_history && restored.unreadable == 0 => break,
                 Err(_) => {
-                    return Err(damaged(
-                        "neither copy of its closures can be read; move it aside to restore without them",
-                    ));
+                    return Err(damaged("neither copy of its closures can be read"));
                 }
             };
             let Some((last, _)) = states.last() else { break };
             after.clone_from(last);
-            self.carry(live, states.iter().map(|(_, record)| Record::parse(record)).collect(), restored)?;
+            let copies = states.iter().filter(|(subject, _)| !Row::is_stated_by_hash(subject));
+            self.carry(live, copies.map(|(_, record)| Record::parse(record)).collect(), restored)?;
         }
         self.write(|ledger| {
             let ours = ledger.rows.ends()?;
@@ -178,7 +194,7 @@ impl Store {
     ) -> Result<()> {
         // A few at a time, since each may bring a large text.
         for records in records.chunks(100) {
-            self.write(|ledger| {
+            self.amend(|ledger| {
                 for record in records {
                     match record {
                         Some(record) => restored.carried += u64::from(ledger.carry(live, record)?),
@@ -191,14 +207,18 @@ impl Store {
         Ok(())
     }
 
-    fn erase_closed(&self) -> Result<()> {
+    /// Erases the text that `live` has closed or pruned since the backup.
+    fn erase_spent(&self, live: &mut dyn Rows) -> Result<()> {
         let mut before = Some(i64::MAX);
         while let Some(cursor) = before {
             before = self.write(|ledger| {
                 let rows = ledger.rows.holders(cursor, PAGE)?;
+                ledger.now = ledger.pruned_through()?;
                 for record in rows.iter().map(Record::from_row) {
                     let record = record?;
-                    if ledger.is_closed(&record)? {
+                    if ledger.is_closed(&record)?
+                        || ledger.is_spent(&record)? && !matches!(live.object(record.seq), Ok(Some(_)))
+                    {
                         ledger.erase(&record);
                     }
                 }
@@ -210,6 +230,27 @@ impl Store {
 }
 
 impl Ledger<'_> {
+    /// Fails unless `live` is this store, or one that was begun after this one's last record.
+    fn check_precedes(&mut self, live: &mut dyn Rows) -> Result<()> {
+        let first = |rows: &mut dyn Rows| {
+            rows.history(0, None, 1)
+                .ok()?
+                .pop()
+                .filter(|row| row.seq == 1)
+                .and_then(|row| Record::from_row(&row).ok())
+        };
+        let last = self.rows.ends()?.last.as_ref().map(Record::from_row).transpose()?;
+        match (first(self.rows), last, first(live)) {
+            (Some(ours), Some(last), Some(theirs))
+                if theirs.reference != ours.reference && theirs.at < last.at =>
+            {
+                Err(Reason::ArgumentInvalid
+                    .because("this is a backup of another store, which was in use at the same time"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Brings in one record of the live store with its text, and says whether it was news.
     fn carry(&mut self, live: &mut dyn Rows, record: &Record) -> Result<bool> {
         if let Fact::Retired { successor } = &record.fact
@@ -229,10 +270,15 @@ impl Ledger<'_> {
             Ok(()) => Some(self.append_as(record.fact.clone(), reference)?),
             Err(_) => self.merge(record.fact.clone(), reference)?,
         };
-        if let Some(copy) = copy
-            && let Ok(Some(object)) = live.object(record.seq)
-        {
-            self.keep(&copy, object);
+        if let Some(copy) = copy {
+            if let Ok(Some(object)) = live.object(record.seq) {
+                self.keep(&copy, object);
+            }
+            let is_decision = self.head()?.and_then(|head| receipt_for(&copy, head)).is_some();
+            // A record that comes over as it was is followed by its own renumbering, if it had one.
+            if is_decision && record.check_follows(before).is_err() {
+                self.append(Fact::Renumbered { decision_ref: copy.reference.clone(), now_at: copy.seq })?;
+            }
         }
         Ok(self.head()? != before)
     }

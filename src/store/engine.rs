@@ -18,6 +18,20 @@ pub(crate) struct Row {
     pub record: String,
 }
 
+impl Row {
+    /// What the row's subject gets as its state: the record again, so that either copy can mend the other.
+    ///
+    /// An admission closes nothing, and there is one for every bond, so its hash is enough. That keeps
+    /// the state table small, and spares each accept several page writes.
+    pub fn state(&self) -> &str {
+        if self.subject.as_deref().is_some_and(Self::is_stated_by_hash) { &self.hash } else { &self.record }
+    }
+
+    pub fn is_stated_by_hash(subject: &str) -> bool {
+        subject.starts_with("bond/")
+    }
+}
+
 /// The two copies of the latest fact about a subject.
 #[derive(Default)]
 pub(crate) struct Copies {

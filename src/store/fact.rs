@@ -48,10 +48,11 @@ facts! {
     Retired { successor: String } = "retired", read by "every call, which then answers unknown";
     Adopted { store_id: String } = "adopted", read by "every call, to know that the store is in service";
     Restored { backup: Head, carried: u64, unreadable: u64 } = "restored", read by "history";
+    Renumbered { decision_ref: String, now_at: i64 } = "renumbered", read by "every call that takes a decision's reference";
     Pruned { through: i64, erased: u64 } = "pruned", read by "read, to tell erased text from lost text";
 
     KeyBound { key: Digest, issuer: Option<IssuerName> } = "key-bound", read by "accept, read and list";
-    KeyRevoked { key: Digest, issuer: Option<IssuerName>, unilateral: bool } = "key-revoked", read by "accept, read, list and re-attestation";
+    KeyRevoked { key: Digest, issuer: Option<IssuerName>, seen: bool, unilateral: bool } = "key-revoked", read by "accept, read, list and re-attestation";
     Accepted(Admission) = "accepted", read by "accept, read, list and prune";
     Taken { decision: Verdict, object_type: ObjectType, content_digest: Digest, bond_id: Option<BondId>, object: Value }
         = "taken", read by "accept, to answer a replay";
@@ -203,6 +204,7 @@ impl Fact {
         Some(match self {
             Self::Created { .. } | Self::Retired { .. } | Self::Adopted { .. } => Subject::store(),
             Self::Pruned { .. } => Subject::prune(),
+            Self::Renumbered { decision_ref, .. } => Subject::renumbered(decision_ref),
             Self::KeyBound { key, .. } | Self::KeyRevoked { key, .. } => Subject::key(key),
             Self::Accepted(admission) => Subject::bond(&admission.bond_id),
             Self::Taken { content_digest, .. } => Subject::taken(content_digest),

@@ -76,17 +76,19 @@ impl Ledger<'_> {
 
     /// Revokes a key, and says whether the store had met it.
     pub(super) fn revoke_key(&mut self, key: &Digest) -> Result<bool> {
-        let known = self.fact(Subject::key(key))?;
-        if !matches!(known, Some(Fact::KeyRevoked { .. })) {
-            let issuer = self.name_of(key)?;
-            self.append(Fact::KeyRevoked { key: *key, issuer, unilateral: true })?;
-        }
+        let seen = match self.fact(Subject::key(key))? {
+            Some(Fact::KeyRevoked { seen, .. }) => seen,
+            known => {
+                let (issuer, seen) = (self.name_of(key)?, known.is_some());
+                self.append(Fact::KeyRevoked { key: *key, issuer, seen, unilateral: true }).map(|_| seen)?
+            }
+        };
         for record in self.records_in("question")? {
             if matches!(&record.fact, Fact::Questioned(doubt) if doubt.key == *key) {
                 self.erase(&record);
                 self.changes.scrub = true;
             }
         }
-        Ok(known.is_some())
+        Ok(seen)
     }
 }

@@ -91,7 +91,13 @@ impl<'a> Ledger<'a> {
     pub fn referenced(&mut self, reference: &str) -> Result<(Record, Head)> {
         let absent =
             || Reason::DecisionAbsent.because(format!("the history has no decision {reference:.32}"));
-        let seq = Record::seq_of(reference).filter(|&seq| seq > 0).ok_or_else(absent)?;
+        let seq = Record::seq_of(reference)
+            .filter(|&seq| seq > 0 && reference.bytes().all(|b| b.is_ascii_hexdigit()))
+            .ok_or_else(absent)?;
+        let seq = match self.fact(Subject::renumbered(reference))? {
+            Some(Fact::Renumbered { now_at, .. }) => now_at,
+            _ => seq,
+        };
         match self.rows.history(seq - 1, None, 1)?.pop() {
             Some(row) if row.seq == seq => {
                 let record = Record::from_row(&row)?;
@@ -172,7 +178,7 @@ impl<'a> Ledger<'a> {
 fn agreed(subject: &str, copies: Copies) -> Result<Option<Rc<Record>>> {
     match copies {
         Copies { history: None, state: None } => Ok(None),
-        Copies { history: Some(row), state: Some(state) } if row.record == state => {
+        Copies { history: Some(row), state: Some(state) } if row.state() == state => {
             Ok(Some(Record::from_row(&row)?.into()))
         }
         Copies { history, state } => {

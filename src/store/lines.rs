@@ -75,6 +75,18 @@ impl Ledger<'_> {
         Ok(closer.map(Standing::Closed).or(successor.map(Standing::Superseded)).unwrap_or(Standing::Current))
     }
 
+    /// The last of the successors that begin with `tip`, through any lines inside its line.
+    pub fn latest(&mut self, issuer: &IssuerName, tip: BondId) -> Result<BondId> {
+        let mut tips = vec![tip];
+        while let Some(Fact::LineAdvanced { tip, .. }) =
+            self.fact(Subject::line(&tips[tips.len() - 1], issuer))?
+            && !tips.contains(&tip.bond_id)
+        {
+            tips.push(tip.bond_id);
+        }
+        Ok(tips[tips.len() - 1])
+    }
+
     /// Records where an authentic manifest puts a bond. Its parent's place comes with it, and has
     /// no `issued_at`.
     pub fn record_descent(
@@ -138,10 +150,17 @@ impl Ledger<'_> {
     /// Closes the line of `id`, with every generation that has arrived or ever will.
     pub fn close_line(&mut self, issuer: &IssuerName, id: &BondId, by: Closer) -> Result<()> {
         let admission = self.bond_of(Some(issuer), id)?.map(|bond| bond.record.reference.clone());
-        for line in self.ancestry(issuer, id)? {
+        let mut lines = self.ancestry(issuer, id)?;
+        while let Some(line) = lines.pop() {
             self.erase_text(Some(issuer), &line)?;
             match self.fact(Subject::line(&line, issuer))? {
                 Some(Fact::LineClosed { by: known, .. }) if known >= by => continue,
+                // A line inside this one has a tip of its own.
+                Some(Fact::LineAdvanced { tip, .. })
+                    if self.record(Subject::line(&tip.bond_id, issuer))?.is_some() =>
+                {
+                    lines.push(tip.bond_id)
+                }
                 Some(Fact::LineAdvanced { tip, .. }) => self.erase_text(Some(issuer), &tip.bond_id)?,
                 _ => {}
             }

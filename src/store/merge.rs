@@ -34,8 +34,10 @@ impl Ledger<'_> {
                 self.record_descent(&issuer, &bond_id, descent, issued_at)
             }
             Fact::LineAdvanced { issuer, line, tip, .. } => self.advance(&issuer, &line, tip),
-            // A store has one life of its own.
-            Fact::Created { .. } | Fact::Adopted { .. } | Fact::Retired { .. } => Ok(()),
+            // A store has one life of its own, and numbers its own records.
+            Fact::Renumbered { .. } | Fact::Created { .. } | Fact::Adopted { .. } | Fact::Retired { .. } => {
+                Ok(())
+            }
             fact => {
                 let known = fact.subject().map(|subject| self.fact(subject)).transpose()?.flatten();
                 let goes_in = known.is_none_or(|known| outranks(&fact, &known));

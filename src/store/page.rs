@@ -41,13 +41,9 @@ pub(super) struct Paging<K, T> {
 
 impl<T> Paging<i64, T> {
     pub fn numbered(after: Option<&str>, limit: Option<usize>) -> Result<Self> {
-        let cursor = after.map_or(Ok(0), str::parse);
-        Self::new(
-            cursor.map_err(|_| {
-                Reason::ArgumentInvalid.because("after: expected the `next` of an earlier page")
-            })?,
-            limit,
-        )
+        let cursor = after.map_or(Some(0), |after| after.parse().ok().filter(|&seq| seq >= 0));
+        let invalid = || Reason::ArgumentInvalid.because("after: expected the `next` of an earlier page");
+        Self::new(cursor.ok_or_else(invalid)?, limit)
     }
 }
 

@@ -6,7 +6,7 @@ use super::copy::Staged;
 use super::engine::{Changes, Rows};
 use super::fact::Fact;
 use super::history::CleanHistory;
-use super::ledger::{Ledger, PAGE};
+use super::ledger::PAGE;
 use super::subject::Subject;
 use super::{Location, PATIENCE, Store, new_store_id};
 use crate::error::{Reason, Result};
@@ -42,10 +42,9 @@ impl Store {
                 self.write(|ledger| ledger.append(Fact::Retired { successor }).map(drop))?;
             }
             let (staged, _) = Staged::copy_of(self, self.0.location.workshop()?)?;
-            staged.store.engine()?.write(PATIENCE, &mut |rows| {
-                let mut ledger = Ledger::new(rows, self.now());
-                ledger.append(Fact::Adopted { store_id: new_store_id()? }).map(|_| ledger.changes)
-            })?;
+            staged
+                .store
+                .amend(|ledger| ledger.append(Fact::Adopted { store_id: new_store_id()? }).map(drop))?;
             target.engine()?.replace(PATIENCE, &staged, &mut check_blank)?;
         }
         let moved = target.verify_history(None)?;

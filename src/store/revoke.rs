@@ -91,7 +91,7 @@ impl Ledger<'_> {
         })
     }
 
-    fn is_spent(&mut self, record: &Record) -> Result<bool> {
+    pub(super) fn is_spent(&mut self, record: &Record) -> Result<bool> {
         match &record.fact {
             Fact::Accepted(Admission { expires_at, .. }) | Fact::Questioned(Doubt { expires_at, .. })
                 if *expires_at <= self.now =>

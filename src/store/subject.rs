@@ -33,6 +33,7 @@ subjects! {
     taken(object: Digest);
     refused(object: Digest, reason: str);
     question(bond: BondId, matter: Digest);
+    renumbered(decision: str);
     probe(question: str);
     answer(question: str);
     outcome(decision: str);

@@ -18,6 +18,9 @@ impl Record {
                     backup.seq
                 )
             }
+            Fact::Renumbered { decision_ref, now_at } => {
+                format!("decision {decision_ref} is now record {now_at}")
+            }
             Fact::Pruned { erased, .. } => format!("pruned the text of {erased} bonds or questions"),
             Fact::KeyBound { key, issuer: Some(issuer) } => {
                 format!("key {key} belongs to the issuer {issuer}")

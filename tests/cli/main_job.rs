@@ -70,6 +70,7 @@ fn each_class_has_its_exit_code_and_a_mistyped_store_is_never_made() {
         (2, "verify e.json".into(), "argument-invalid"),
         (2, "revoke not-an-id --store bonds.db".into(), "argument-invalid"),
         (2, "keygen keys".into(), "file-unusable"),
+        (2, "review candidate.json --approve item-0 --out keys/issuer.pem".into(), "file-unusable"),
         (2, "policy init policy.yaml".into(), "file-unusable"),
         (2, format!("{PACK} --out keys/issuer.pem"), "file-unusable"),
         (3, format!("revoke {id} --store bonds.db"), "store-absent"),

@@ -63,6 +63,8 @@ fn a_bad_policy_is_invalid_and_names_its_field() {
         ("lease_seconds", "lease_second", "lease_second: unknown field"),
         ("max_items: 5", "max_items: many", "context.max_items"),
         ("[fact,", "[idea,", "context.kinds[0]"),
+        ("release-handoff", "2027", "put it in quotes"),
+        ("600", "10m", "lease_seconds: expected a whole number"),
         ("allow: true, max", "allow: maybe, max", "tools[0].allow"),
         ("audience: build-agent", "audience: a\naudience: b", "duplicate"),
         ("max_items: 5", "required_labels: null", "context.required_labels"),

@@ -28,7 +28,8 @@ fn restore_after(place: &Place, damage: impl FnOnce()) -> parabiont::Restored {
         receiver.accept(&packed.envelope).unwrap();
     }
     place.store.backup(place.path("copy")).unwrap();
-    receiver.accept(&later.envelope).unwrap();
+    place.store.revoke(&pack("f").bond_id).unwrap();
+    let decision = receiver.accept(&later.envelope).unwrap();
     place.store.revoke(&revoked.bond_id).unwrap();
     receiver.accept(notice(&noticed.envelope)).unwrap();
     receiver.accept(renew(&superseded.envelope).parcel).unwrap();
@@ -43,6 +44,7 @@ fn restore_after(place: &Place, damage: impl FnOnce()) -> parabiont::Restored {
     );
     assert_eq!(reason(receiver.read(&superseded.bond_id)), Reason::Superseded);
     assert_eq!(place.records("key-revoked").len(), 1);
+    assert_eq!(place.store.decision(&decision.decision_ref).unwrap().decision.bond_id, Some(later.bond_id));
     assert_eq!(reason(receiver.accept(&later.envelope)), Reason::Replay);
     assert!(receiver.read(&kept.bond_id).is_ok() && receiver.read(&later.bond_id).is_ok());
     assert_eq!(place.store.prune().unwrap().erased, 0, "the text of closed bonds does not come back");
@@ -59,18 +61,32 @@ fn a_restore_over_a_sound_store_keeps_its_history_byte_for_byte() {
 
 #[test]
 fn a_restore_undoes_no_closure_whichever_copy_is_damaged() {
-    let rows = (1..=14).flat_map(|seq| {
+    // Record 8 is the later admission, which has no second copy.
+    let rows = (5..=15).filter(|&seq| seq != 8).flat_map(|seq| {
         [
             format!("DELETE FROM history WHERE seq = {seq}"),
             format!("UPDATE history SET record = 'x' WHERE seq = {seq}"),
         ]
     });
-    for sql in rows.chain(
-        ["DROP TABLE history", "DROP TABLE state", "DELETE FROM head", "DELETE FROM objects"].map(Into::into),
-    ) {
+    for sql in rows.chain(["DROP TABLE state", "DELETE FROM head", "DELETE FROM objects"].map(Into::into)) {
         let place = Place::sqlite();
         restore_after(&place, || place.tamper().execute_batch(&sql).unwrap());
     }
+}
+
+#[test]
+fn closures_outlive_the_loss_of_the_whole_history() {
+    let (place, later) = (Place::sqlite(), pack("later"));
+    let id = place.bond("x");
+    place.store.backup(place.path("copy")).unwrap();
+    place.receiver().accept(&later.envelope).unwrap();
+    assert!([id, later.bond_id].iter().all(|id| place.store.revoke(id).is_ok()));
+    place.tamper().execute_batch("DROP TABLE history").unwrap();
+    Store::open(place.path("copy")).unwrap().restore_to(&place.location).unwrap();
+    assert_eq!(
+        [reason(place.receiver().read(&id)), reason(place.receiver().accept(later.envelope))],
+        [Reason::Revoked; 2]
+    );
 }
 
 #[test]
@@ -100,4 +116,21 @@ fn a_store_begun_afresh_after_a_loss_keeps_its_closures_over_the_backup() {
     Store::open(lost.path("copy")).unwrap().restore_to(&fresh.location).unwrap();
     assert_eq!(reason(fresh.receiver().read(&second.bond_id)), Reason::Revoked);
     assert!(fresh.receiver().read(&newcomer).is_ok() && fresh.store.verify_history(None).is_ok());
+}
+
+#[test]
+fn a_restore_brings_back_no_pruned_text_and_takes_no_other_stores_backup() {
+    let [place, other] = [Place::new(), Place::new()];
+    let id = place.bond("x");
+    place.store.backup(place.path("copy")).unwrap();
+    place.store.at(NOW + 600).prune().unwrap();
+    Store::open(place.path("copy")).unwrap().restore_to(&place.location).unwrap();
+    assert_eq!(reason(place.receiver().read(&id)), Reason::TextErased);
+
+    other.store.at(i64::MAX).revoke(&id).unwrap();
+    other.store.backup(other.path("copy")).unwrap();
+    assert_eq!(
+        reason(Store::open(other.path("copy")).unwrap().restore_to(&place.location)),
+        Reason::ArgumentInvalid
+    );
 }

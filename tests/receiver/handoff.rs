@@ -121,3 +121,13 @@ fn what_has_expired_or_been_withdrawn_is_not_handed_off() {
     assert_eq!(reason(sender.place.store.at(NOW + 30).hand_off(&window)), Reason::Revoked);
     assert!(sender.first.join(&window.name).exists() && names(&sender.second).is_empty());
 }
+
+#[test]
+fn a_notice_is_never_taken_away_from_its_folder() {
+    let (sender, packed) = (Sender::new(), pack("x"));
+    let name =
+        publish(notice(&packed.envelope), &sender.first, &options(NOW)).unwrap().metadata.envelope_name;
+    let window = HandoffOptions { name, window_seconds: 0, ..sender.window(&packed.envelope) };
+    assert_eq!(reason(sender.place.store.hand_off(&window)), Reason::ArgumentInvalid);
+    assert!(sender.first.join(&window.name).exists());
+}

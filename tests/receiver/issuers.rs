@@ -89,7 +89,7 @@ fn revoking_a_key_ends_all_of_its_bonds_at_once_and_for_good() {
     let spared =
         receiver.accept(pack_with(&second(), &["c"], &at(NOW)).unwrap().envelope).unwrap().bond_id.unwrap();
     assert!(place.store.revoke_key(&key().public_key().fingerprint()).unwrap().seen);
-    assert!(!place.store.revoke_key(&other_key(9).public_key().fingerprint()).unwrap().seen);
+    assert!((0..2).all(|_| !place.store.revoke_key(&other_key(9).public_key().fingerprint()).unwrap().seen));
 
     assert_eq!(ids.map(|id| reason(receiver.read(&id))), [Reason::IssuerRevoked; 2]);
     assert_eq!(
@@ -123,4 +123,14 @@ fn a_new_keys_first_word_reaches_what_the_old_key_did_before_it_had_the_name() {
     let rotated = receiver(&place, [Some("a"), Some("a")]);
     assert_eq!(reason(rotated.accept(renewal_by_second(&noticed.envelope).parcel)), Reason::Revoked);
     assert_eq!(reason(rotated.accept(pack("c").envelope)), Reason::IssuerRevoked);
+}
+
+#[test]
+fn a_notice_under_a_name_holds_as_soon_as_a_reader_gives_the_old_key_that_name() {
+    let (place, packed) = (Place::new(), pack("a"));
+    place.receiver().accept(&packed.envelope).unwrap();
+    receiver(&place, [None, Some("a")])
+        .accept(second().notice(&packed.envelope, Some(NOW)).unwrap())
+        .unwrap();
+    assert_eq!(reason(receiver(&place, [Some("a"), Some("a")]).read(&packed.bond_id)), Reason::Revoked);
 }

@@ -49,11 +49,31 @@ fn revoking_any_generation_in_any_way_closes_the_line_and_no_renewal_undoes_it()
 }
 
 #[test]
+fn renewing_an_envelope_instead_of_its_parcel_still_continues_the_line() {
+    let (place, first) = (Place::new(), pack("x"));
+    let second = renew(&first.envelope);
+    let third = renew(&stripped(&second.parcel));
+    assert!(
+        place
+            .receiver()
+            .accept_batch([&first.envelope, &second.parcel, &third.parcel])
+            .iter()
+            .all(Result::is_ok)
+    );
+    assert_eq!(*place.receiver().read_latest(&first.bond_id).unwrap().bond_id(), third.bond_id);
+    place.store.revoke(&first.bond_id).unwrap();
+    assert_eq!(reason(place.receiver().read(&third.bond_id)), Reason::Revoked);
+    assert_eq!(place.store.prune().unwrap().erased, 0, "the text went with the revocation");
+}
+
+#[test]
 fn a_notice_may_come_first_and_never_expires() {
     let (place, packed) = (Place::new(), pack("x"));
     let ancient = issuer().notice(&packed.envelope, Some(0)).unwrap();
     assert_eq!(place.receiver().accept(&ancient).unwrap().bond_id, Some(packed.bond_id));
     assert_eq!(reason(place.receiver().accept(&ancient)), Reason::Replay);
+    let padded = ancient.replacen('{', &format!("{{\"countersignature\":\"{}==\",", "A".repeat(86)), 1);
+    assert_eq!(reason(place.receiver().accept(padded)), Reason::ObjectSchema);
     assert_eq!(
         place.receiver().accept(&packed.envelope).unwrap_err().detail("revoked_by"),
         Some(&"issuer".into())

@@ -18,6 +18,11 @@ fn only_a_capsule_or_an_explicit_create_makes_a_store() {
     assert_eq!(reason(store.revoke(&packed.bond_id)), Reason::StoreAbsent);
     assert_eq!(reason(receiver.accept(notice(&packed.envelope))), Reason::StoreAbsent);
     assert_eq!(receiver.accept("junk").unwrap_err().detail("recorded"), Some(&false.into()));
+    let forged = edited(&packed.envelope, "/capsule/purpose", "other");
+    assert_eq!(
+        reason(receiver.accept_batch([forged, notice(&packed.envelope)]).remove(1)),
+        Reason::StoreAbsent
+    );
     assert_eq!(names(folder.path()), [""; 0]);
 
     receiver.accept(&packed.envelope).unwrap();

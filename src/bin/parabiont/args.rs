@@ -133,7 +133,7 @@ impl Destination {
         }
     }
 
-    /// Fails if writing would destroy one of the command's own inputs.
+    /// Fails if writing would destroy a key, a store, or one of the command's own inputs.
     pub fn spare(&self, inputs: &[&Path]) -> Result<()> {
         let identity = |path: &Path| {
             fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| (file.dev(), file.ino()))
@@ -145,9 +145,17 @@ impl Destination {
             {
                 Err(Error::file(out, "is also an input, and would be lost; choose another --out"))
             }
+            Some(out) if identity(out).is_some() && is_precious(out) => {
+                Err(Error::file(out, "is a key or a store, and would be lost; choose another --out"))
+            }
             _ => Ok(()),
         }
     }
+}
+
+fn is_precious(path: &Path) -> bool {
+    let start = File::open(path).and_then(|file| read_bounded(file, 16)).unwrap_or_default();
+    start.starts_with(b"-----BEGIN") || start.starts_with(b"SQLite format")
 }
 
 /// Replaces a file in one step. A device or a pipe is simply written to.

@@ -169,7 +169,7 @@ pub struct Parcel {
     /// The priority in its name [default: normal]
     #[arg(long)]
     priority: Option<String>,
-    /// Make it the next generation after this envelope or parcel
+    /// Make it the next generation after this parcel, or a line's first envelope
     #[arg(long, value_name = "FILE", conflicts_with = "fork_of")]
     renews: Option<PathBuf>,
     /// Make it a new line that goes on from this closed envelope or parcel
@@ -195,7 +195,7 @@ impl Parcel {
 /// Put the same items on a new lease, as the next generation of their line
 #[derive(Args)]
 pub struct Renew {
-    /// The line's latest envelope or parcel
+    /// The line's latest parcel, or its first envelope
     previous: PathBuf,
     #[command(flatten)]
     sealing: Sealing,
@@ -219,7 +219,7 @@ impl Renew {
 /// Sign a notice that revokes a whole line at every receiver that gets it
 #[derive(Args)]
 pub struct Notice {
-    /// Any envelope or parcel of the line
+    /// Any parcel of the line, or its first envelope
     object: PathBuf,
     #[command(flatten)]
     signing: Signing,

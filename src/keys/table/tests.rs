@@ -70,8 +70,10 @@ fn terms_sum_to_the_product_at_the_edges_of_each_window() {
             .into_iter()
             .chain([-Scalar::ONE].into_iter().chain([256u16, 257, 1024, 1025].map(Scalar::from)))
         {
+            let mut terms = Terms::new();
+            table.select(&scalar, &mut terms);
             let sum: EdwardsPoint =
-                table.terms(&scalar).iter().map(|&(minus, point)| if minus { -point } else { *point }).sum();
+                terms.iter().map(|&(minus, point)| if minus { -point } else { *point }).sum();
             assert_eq!(sum, EdwardsPoint::mul_base(&scalar));
         }
     }

@@ -33,7 +33,7 @@ pub(super) fn with_queries<T>(changes: &Changes, send: impl FnOnce(&[Query<'_>])
     let mut queries: Vec<(_, Vec<Box<dyn ToSql + Sync>>)> = Vec::new();
     if let Some(last) = rows.last() {
         let latest: HashMap<_, _> =
-            rows.iter().filter_map(|row| Some((row.subject.as_ref()?.as_bytes(), &row.record))).collect();
+            rows.iter().filter_map(|row| Some((row.subject.as_ref()?.as_bytes(), row.state()))).collect();
         let params = vec![
             array(rows.iter().map(|row| row.seq)),
             array(rows.iter().map(|row| row.subject.as_ref().map(String::as_bytes))),

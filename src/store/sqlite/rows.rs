@@ -10,8 +10,8 @@ use crate::store::record::damaged;
 // When SQLite rebalances a table it can leave stale copies of rows in the gaps of leaf pages, even
 // with `secure_delete`. It never copies overflow pages, and zeroes them when freed. So an object
 // follows a blank lead, which is the part that stays in the leaf, and fills whole overflow pages.
-const LEAD: usize = 512;
-const OVERFLOW_PAGE: usize = 4096 - 4;
+const LEAD: usize = 256;
+const OVERFLOW_PAGE: usize = 2048 - 4;
 
 pub(super) struct Snapshot<'a>(pub &'a Connection);
 
@@ -130,10 +130,10 @@ pub(super) fn run(connection: &Connection, sql: &str, params: impl Params) -> Re
 }
 
 pub(super) fn apply(connection: &Connection, changes: &Changes) -> Result<()> {
-    for Row { seq, subject, hash, record } in &changes.rows {
+    for row @ Row { seq, subject, hash, record } in &changes.rows {
         run(connection, "INSERT INTO history VALUES (?1, ?2, ?3, ?4)", params![seq, subject, hash, record])?;
         if subject.is_some() {
-            run(connection, "INSERT OR REPLACE INTO state VALUES (?1, ?2)", params![subject, record])?;
+            run(connection, "INSERT OR REPLACE INTO state VALUES (?1, ?2)", params![subject, row.state()])?;
         }
     }
     if let Some(Row { seq, hash, .. }) = changes.rows.last() {

@@ -1,4 +1,5 @@
-PRAGMA page_size = 4096;
+-- A commit rewrites a page of each table, so small pages make it cheaper.
+PRAGMA page_size = 2048;
 PRAGMA application_id = 0x50424e54;  -- "PBNT"
 PRAGMA user_version = 1;
 
