@@ -68,7 +68,7 @@ fn a_full_disk_leaves_no_half_made_store_and_no_lost_delivery() {
     let site = Site::empty();
     let mut peer = Peer::start(&site);
     peer.expect("publish 7", "ok");
-    for limit in [0, 4096, 20_000] {
+    for limit in [0, 4096, 10_000] {
         peer.expect(&format!("limit-files {limit}"), "ok");
         peer.expect("create", "store-unavailable");
         peer.expect("open", "store-absent");
