@@ -16,7 +16,7 @@ const SECRET_NAMES: [&str; 9] = [
 /// Words that stand where a value would: types, constants, permissions and stand-ins.
 const NOT_VALUES: &str = "none null nil undefined true false yes no read write await new str string bytes text \
     number bool boolean object any optional required secretstr secretstring int int32 int64 u8 u16 u32 u64 u128 \
-    i32 i64 changeme change_me change-me redacted placeholder example todo tbd";
+    i32 i64 changeme change_me change-me replace-me pass redacted placeholder example todo tbd";
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 const BLANKS: [char; 2] = [' ', '\t'];
@@ -52,7 +52,8 @@ fn assigns_secret(before: &str, from_sign: &str) -> bool {
 
     let line = &lead[lead.rfind('\n').map_or(0, |at| at + 1)..];
     let follows_a_word = line.strip_suffix(' ').is_some_and(|line| line.ends_with(char::is_alphabetic));
-    let is_prose = sign == ":" && follows_a_word && SECRET_NAMES.contains(&name);
+    let is_prose =
+        sign == ":" && follows_a_word && SECRET_NAMES.iter().any(|word| word.eq_ignore_ascii_case(name));
     // A formatter may have moved a long string to the next line.
     let value = Some(after.trim_start()).filter(|value| sign == "=" && value.starts_with(QUOTES));
     let value = value.unwrap_or(after.trim_start_matches(BLANKS));
@@ -79,7 +80,9 @@ fn assigns_secret(before: &str, from_sign: &str) -> bool {
                     Style::Environment
                 }
                 "=" if !is_field && is_tight && !rest.starts_with([',', ')']) => Style::Setting,
-                ":" if name.contains(['_', '-']) && ends_line(rest) => Style::Setting,
+                ":" if (name.contains(['_', '-']) || name.ends_with("Password")) && ends_line(rest) => {
+                    Style::Setting
+                }
                 _ => Style::Code,
             };
             let word = word.trim_end_matches(['.', ':', '?']);
@@ -103,7 +106,7 @@ fn after_type(after_colon: &str) -> Option<&str> {
 
 /// The quote that starts `value`, and what it encloses. It may be escaped, tripled or prefixed.
 fn quoted(value: &str) -> Option<(char, &str)> {
-    let value = value.strip_prefix(['b', 'r', '\\']).unwrap_or(value);
+    let value = value.strip_prefix(['b', 'r', 'u', '\\']).unwrap_or(value);
     let quote = value.chars().next().filter(|c| QUOTES.contains(c))?;
     let content = value.strip_prefix(&String::from_iter([quote; 3])).unwrap_or(&value[1..]);
     Some((quote, content.split([quote, '\n']).next()?.trim_end_matches('\\')))
@@ -154,7 +157,8 @@ pub(super) fn is_placeholder(value: &str) -> bool {
     is_bracketed
         || value.strip_prefix(['$', '%']).is_some_and(is_variable)
         || value.chars().all(|c| "*xX.•…-_#$ ".contains(c))
-        || lower.starts_with("your")
+        || lower.starts_with("your") && !lower.contains(char::is_numeric)
+        || lower.ends_with("_here")
         || lower.ends_with("...")
         || NOT_VALUES.split_whitespace().any(|word| word == lower)
 }
