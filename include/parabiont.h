@@ -826,77 +826,8 @@ parabiont_status parabiont_store_newest(const parabiont_store *store,
 #endif
 
 #if defined(PARABIONT_HAS_STORE)
-// Erases the text of expired and closed bonds. Options: {}. Result: {erased, erasure}.
-PARABIONT_MUST_USE
-parabiont_status parabiont_store_prune(const parabiont_store *store,
-                                       const char *options,
-                                       size_t options_len,
-                                       parabiont_buffer **out,
-                                       parabiont_error **err);
-#endif
-
-#if defined(PARABIONT_HAS_STORE)
-// Removes the expired objects from a delivery folder's refused/. Options: {folder}. Result: {removed}.
-PARABIONT_MUST_USE
-parabiont_status parabiont_store_prune_folder(const parabiont_store *store,
-                                              const char *options,
-                                              size_t options_len,
-                                              parabiont_buffer **out,
-                                              parabiont_error **err);
-#endif
-
-#if defined(PARABIONT_HAS_STORE)
-// Lists the timeline. Options: {bond_id?, lenient?, after?, limit?}; lenient labels damage instead of
-// failing.
-// Items: {seq, at, summary, outcome, damage, record}.
-PARABIONT_MUST_USE
-parabiont_status parabiont_store_history(const parabiont_store *store,
-                                         const char *options,
-                                         size_t options_len,
-                                         parabiont_buffer **out,
-                                         parabiont_error **err);
-#endif
-
-#if defined(PARABIONT_HAS_STORE)
-// Checks the whole history, and that it passes through a head kept elsewhere. Options: {head?: {seq,
-// hash}}.
-// Result: {history: "clean", head}. Damage is PARABIONT_UNKNOWN, with the detail first_bad.
-PARABIONT_MUST_USE
-parabiont_status parabiont_store_verify_history(const parabiont_store *store,
-                                                const char *options,
-                                                size_t options_len,
-                                                parabiont_buffer **out,
-                                                parabiont_error **err);
-#endif
-
-#if defined(PARABIONT_HAS_STORE)
-// Writes the history to a new file as JSON Lines. Options: {to}. Result: {history: "clean", head}.
-PARABIONT_MUST_USE
-parabiont_status parabiont_store_export_history(const parabiont_store *store,
-                                                const char *options,
-                                                size_t options_len,
-                                                parabiont_buffer **out,
-                                                parabiont_error **err);
-#endif
-
-#if defined(PARABIONT_HAS_STORE)
-// Checks an exported history without its store. Options: {path, head?}. Result: {history: "clean", head}.
-PARABIONT_MUST_USE
-parabiont_status parabiont_verify_export(const char *options,
-                                         size_t options_len,
-                                         parabiont_buffer **out,
-                                         parabiont_error **err);
-#endif
-
-#if defined(PARABIONT_HAS_STORE)
-// Lists the refusal records that are outside the chain. Options: {after?, limit?}. The result also has
-// kept and dropped, the count of those that came after the log was full.
-PARABIONT_MUST_USE
-parabiont_status parabiont_store_refusals(const parabiont_store *store,
-                                          const char *options,
-                                          size_t options_len,
-                                          parabiont_buffer **out,
-                                          parabiont_error **err);
+// Frees a store handle. Everything that succeeded is on disk already.
+void parabiont_store_free(parabiont_store *store);
 #endif
 
 #if defined(PARABIONT_HAS_STORE)
@@ -969,6 +900,66 @@ parabiont_status parabiont_store_report_probe(const parabiont_store *store,
 #endif
 
 #if defined(PARABIONT_HAS_STORE)
+// Lists the timeline. Options: {bond_id?, lenient?, after?, limit?}; lenient labels damage instead of
+// failing.
+// Items: {seq, at, summary, outcome, damage, record}.
+PARABIONT_MUST_USE
+parabiont_status parabiont_store_history(const parabiont_store *store,
+                                         const char *options,
+                                         size_t options_len,
+                                         parabiont_buffer **out,
+                                         parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Checks the whole history, and that it passes through a head kept elsewhere. Options: {head?: {seq,
+// hash}}.
+// Result: {history: "clean", head}. Damage is PARABIONT_UNKNOWN, with the detail first_bad.
+PARABIONT_MUST_USE
+parabiont_status parabiont_store_verify_history(const parabiont_store *store,
+                                                const char *options,
+                                                size_t options_len,
+                                                parabiont_buffer **out,
+                                                parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Writes the history to a new file as JSON Lines. Options: {to}. Result: {history: "clean", head}.
+PARABIONT_MUST_USE
+parabiont_status parabiont_store_export_history(const parabiont_store *store,
+                                                const char *options,
+                                                size_t options_len,
+                                                parabiont_buffer **out,
+                                                parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Checks an exported history without its store. Options: {path, head?}. Result: {history: "clean", head}.
+PARABIONT_MUST_USE
+parabiont_status parabiont_verify_export(const char *options,
+                                         size_t options_len,
+                                         parabiont_buffer **out,
+                                         parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Lists the refusal records that are outside the chain. Options: {after?, limit?}. The result also has
+// kept and dropped, the count of those that came after the log was full.
+PARABIONT_MUST_USE
+parabiont_status parabiont_store_refusals(const parabiont_store *store,
+                                          const char *options,
+                                          size_t options_len,
+                                          parabiont_buffer **out,
+                                          parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Says what this build records, keeps apart and leaves out.
+// Result: {version, engines, records: [{kind, consumer}], never_merged: [{of, states}], left_out}.
+PARABIONT_MUST_USE parabiont_status parabiont_capabilities(parabiont_buffer **out, parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
 // parabiont_publish, to every folder that a handoff has taken the line to. Result: a list of
 // notifications.
 PARABIONT_MUST_USE
@@ -1027,6 +1018,26 @@ parabiont_status parabiont_store_allow_envelopes(const parabiont_store *store,
 #endif
 
 #if defined(PARABIONT_HAS_STORE)
+// Erases the text of expired and closed bonds. Options: {}. Result: {erased, erasure}.
+PARABIONT_MUST_USE
+parabiont_status parabiont_store_prune(const parabiont_store *store,
+                                       const char *options,
+                                       size_t options_len,
+                                       parabiont_buffer **out,
+                                       parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Removes the expired objects from a delivery folder's refused/. Options: {folder}. Result: {removed}.
+PARABIONT_MUST_USE
+parabiont_status parabiont_store_prune_folder(const parabiont_store *store,
+                                              const char *options,
+                                              size_t options_len,
+                                              parabiont_buffer **out,
+                                              parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
 // Writes a checked copy to a new SQLite file while the store is in use. Options: {to}. Result: {history:
 // "clean", head}.
 PARABIONT_MUST_USE
@@ -1058,17 +1069,6 @@ parabiont_status parabiont_store_move_to(const parabiont_store *store,
                                          size_t options_len,
                                          parabiont_buffer **out,
                                          parabiont_error **err);
-#endif
-
-#if defined(PARABIONT_HAS_STORE)
-// Frees a store handle. Everything that succeeded is on disk already.
-void parabiont_store_free(parabiont_store *store);
-#endif
-
-#if defined(PARABIONT_HAS_STORE)
-// Says what this build records, keeps apart and leaves out.
-// Result: {version, engines, records: [{kind, consumer}], never_merged: [{of, states}], left_out}.
-PARABIONT_MUST_USE parabiont_status parabiont_capabilities(parabiont_buffer **out, parabiont_error **err);
 #endif
 
 // Makes a verifier of one policy and one key. For more, use a parabiont_verifier_builder.
