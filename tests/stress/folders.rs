@@ -34,6 +34,7 @@ fn receivers_share_a_folder_and_kills_neither_lose_nor_double_a_bond() {
     assert_eq!(admitted(&site.open().0), (1..3 + rounds * 12).map(id).collect());
 }
 
+/// CEP 3.2-2.
 #[test]
 fn a_polling_reader_never_sees_half_a_file() {
     let site = Site::empty();
