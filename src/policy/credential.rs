@@ -44,11 +44,17 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 
 pub(super) fn matches(text: &str) -> bool {
     let mut from = 0;
+    // Found once for a word, so that a run of URLs with no `@` is not searched to its end from each.
+    let (mut word_end, mut last_at) = (0, 0);
     while let Some(hit) = TOKEN_STARTS.find(Input::new(text).range(from..)) {
         let (before, rest) = text.split_at(hit.start());
-        if (rest.starts_with(':') || ends_a_word(before))
-            && let Some(token) = TOKEN.captures(rest)
-        {
+        let is_url = rest.starts_with(':');
+        if is_url && hit.start() >= word_end {
+            let word = rest.split_ascii_whitespace().next().unwrap_or(rest);
+            (word_end, last_at) = (hit.start() + word.len(), hit.start() + word.rfind('@').unwrap_or(0));
+        }
+        let may_match = if is_url { hit.start() < last_at } else { ends_a_word(before) };
+        if may_match && let Some(token) = TOKEN.captures(rest) {
             match token.name("password") {
                 Some(password) if is_port(password.as_str()) || is_placeholder(password.as_str()) => {}
                 _ => return true,
