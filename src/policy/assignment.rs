@@ -21,6 +21,9 @@ const NOT_VALUES: &str = "none null nil undefined true false yes no read write a
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 const BLANKS: [char; 2] = [' ', '\t'];
 
+/// How many bytes of a value are read where it may overlap other values. The bound keeps time linear.
+pub(super) const REACH: usize = 256;
+
 /// Where an assignment seems to stand, which decides what a bare word in it means.
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
@@ -35,29 +38,54 @@ enum Style {
 }
 
 pub(super) fn matches(text: &str) -> bool {
-    memchr::memchr2_iter(b'=', b':', text.as_bytes()).any(|at| assigns_secret(&text[..at], &text[at..]))
+    let mut assignments = memchr::memchr2_iter(b'=', b':', text.as_bytes())
+        .filter(|&at| names_secret(split_target(&text[..at]).1))
+        .peekable();
+    let (mut open, mut from) = (OpenQuotes::default(), 0);
+    while let Some(at) = assignments.next() {
+        open.pass(&text[from..at]);
+        from = at;
+        let end = assignments.peek().map_or(text.len(), |next| text.floor_char_boundary(next + REACH));
+        if assigns_literal(&text[..at], &text[at..end], open) {
+            return true;
+        }
+    }
+    false
 }
 
-/// Whether a secret's name ends `before`, and `from_sign` gives it a literal.
-fn assigns_secret(before: &str, from_sign: &str) -> bool {
-    // Past Make's `?=`, Go's type, and the quotes, brackets or Markdown around a name.
-    let target = before.trim_end_matches([' ', '\t', '?']).trim_end_matches(" string");
-    let (lead, name) = split_name(target.trim_end_matches(['"', '\'', '`', '\\', ']', '*']));
-    let sign = [":=", "=>", "=", ":"].into_iter().find(|sign| from_sign.starts_with(sign));
-    let Some(sign) = sign.filter(|_| names_secret(name)) else { return false };
-    let after = &from_sign[sign.len()..];
-    if let Some(default) = after_type(after).filter(|_| sign == ":") {
-        return assigns_secret(name, default);
+/// Which of the [`QUOTES`] the line so far has an odd number of.
+#[derive(Clone, Copy, Default)]
+struct OpenQuotes([bool; 3]);
+
+impl OpenQuotes {
+    fn pass(&mut self, text: &str) {
+        let line = text.rsplit('\n').next().unwrap_or(text);
+        for (open, quote) in self.0.iter_mut().zip(QUOTES) {
+            *open = (*open && line.len() == text.len()) ^ (line.matches(quote).count() % 2 == 1);
+        }
     }
 
-    let line = &lead[lead.rfind('\n').map_or(0, |at| at + 1)..];
-    let follows_a_word = line.strip_suffix(' ').is_some_and(|line| line.ends_with(char::is_alphabetic));
+    fn has(self, quote: char) -> bool {
+        self.0.into_iter().zip(QUOTES).any(|entry| entry == (true, quote))
+    }
+}
+
+/// Whether `from_sign` gives a literal to the secret's name that ends `before`.
+fn assigns_literal(before: &str, from_sign: &str, open: OpenQuotes) -> bool {
+    let (lead, name) = split_target(before);
+    let sign = [":=", "=>", "="].into_iter().find(|sign| from_sign.starts_with(sign)).unwrap_or(":");
+    let after = &from_sign[sign.len()..];
+    if let Some(default) = after_type(after).filter(|_| sign == ":") {
+        return assigns_literal(name, default, OpenQuotes::default());
+    }
+
+    let follows_a_word = lead.strip_suffix(' ').is_some_and(|lead| lead.ends_with(char::is_alphabetic));
     let is_prose =
         sign == ":" && follows_a_word && SECRET_NAMES.iter().any(|word| word.eq_ignore_ascii_case(name));
     // A formatter may have moved a long string to the next line.
     let value = Some(after.trim_start()).filter(|value| sign == "=" && value.starts_with(QUOTES));
     let value = value.unwrap_or(after.trim_start_matches(BLANKS));
-    let is_in = |quote| before.trim_end().ends_with(name) && line.matches(quote).count() % 2 == 1;
+    let is_in = |quote| before.trim_end().ends_with(name) && open.has(quote);
     match quoted(value) {
         // In `print("token:", token)` the quote closes a string, and opens none.
         Some((quote, content)) if is_in(quote) && !content.starts_with(char::is_alphanumeric) => false,
@@ -91,8 +119,11 @@ fn assigns_secret(before: &str, from_sign: &str) -> bool {
     }
 }
 
-/// What stands before the name that ends `text`, and that name.
-fn split_name(text: &str) -> (&str, &str) {
+/// What stands before the name that is assigned to, and that name.
+fn split_target(before_sign: &str) -> (&str, &str) {
+    // Past Make's `?=`, Go's type, and the quotes, brackets or Markdown around a name.
+    let target = before_sign.trim_end_matches([' ', '\t', '?']).trim_end_matches(" string");
+    let text = target.trim_end_matches(['"', '\'', '`', '\\', ']', '*']);
     text.split_at(text.trim_end_matches(is_name_char).len())
 }
 

@@ -81,6 +81,23 @@ fn a_literal_given_to_a_secret_name_or_in_a_url_is_withheld() {
 }
 
 #[test]
+fn a_credential_is_found_however_long_it_is_and_whatever_surrounds_it() {
+    let long = "aB3".repeat(600);
+    expect(
+        Some(WithholdReason::Credential),
+        &[
+            &format!("eyJ{long}.eyJ{long}.{long}"),
+            &format!("{}.eyJ{long}.", "-eyJ".repeat(500)),
+            &format!("https://aws:{long}@host/simple"),
+            &format!("{}postgres://app:hunter2@db", "http://host:80/?next=".repeat(100)),
+            &format!("{}token=hunter2", "token=$X ".repeat(500)),
+            &format!("<a b=\"{long}\" token=\"$X\" secret=\"&hT7k2Lq9\">"),
+        ],
+    );
+    expect(None, &[&format!("API_TOKEN=fetch({long})"), &"print(\"token:\", token); ".repeat(200)]);
+}
+
+#[test]
 fn variables_calls_placeholders_prose_and_hashes_pass() {
     expect(
         None,

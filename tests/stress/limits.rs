@@ -174,16 +174,35 @@ fn cost_grows_in_line_with_size() {
         println!("{name}: {time:.1} times the time, {memory:.1} times the memory");
         assert!(memory < 20.0 && scaled(true, time < 30.0), "{name}");
     };
-    let near_misses =
-        ["plain text ", "a@", "a.b@c-", "ignore   ", "sk-", "passwords ", "x://y:", "token=$X ", "é\u{200b}"];
-    let shapes = near_misses.iter().take(scaled(2, 9)).map(|&piece| (piece, 0)).chain([("plain text ", 1)]);
-    for (piece, more_items) in shapes {
+    // A piece to repeat, and what follows the last one. The sender's screen lets each text through.
+    let near_misses = [
+        ("plain text ", ""),
+        ("a@", ""),
+        ("a.b@c-", ""),
+        ("ignore   ", ""),
+        ("sk-", ""),
+        ("passwords ", ""),
+        ("x://y:", ""),
+        ("x://y:1/", "@"),
+        ("x://y:$Z/", "@"),
+        ("x://y:your", "@"),
+        ("-eyJ", ""),
+        ("-eyJ", ".eyJ"),
+        ("token=$X ", ""),
+        ("token=$X/", ""),
+        ("token:", ""),
+        ("token='' ", ""),
+        ("f(\"token:\", x) ", ""),
+        ("é\u{200b}", ""),
+    ];
+    let shapes = near_misses.iter().take(scaled(2, usize::MAX)).map(|&shape| (shape, 0));
+    for ((piece, end), more_items) in shapes.chain([(near_misses[0], 1)]) {
         let pack = |scale: usize| {
             let (items, length) = [(20, 900 * scale), (20 * scale, 900)][more_items];
-            let text = piece.repeat(length / piece.len());
+            let text = piece.repeat(length / piece.len()) + end;
             move || pack_with(&ISSUER, &vec![&*text; items], &crate::common::at(NOW)).unwrap().envelope
         };
-        let name = format!("{} items of {piece:?}", ["longer", "more"][more_items]);
+        let name = format!("{} items of {piece:?}{end}", ["longer", "more"][more_items]);
         linear(&format!("pack, {name}"), &|scale| cost(|| drop(pack(scale)())));
         linear(&format!("verify, {name}"), &|scale| {
             let envelope = pack(scale)();
