@@ -170,17 +170,18 @@ impl Ledger<'_> {
         self.now = record.at;
         let reference = Some(record.reference.clone());
         // While the live chain simply goes on from ours, its records come over byte for byte.
-        let copy = match record.check_follows(before) {
-            Ok(()) => Some(self.append_as(record.fact.clone(), reference)?),
-            Err(_) => self.merge(record.fact.clone(), reference)?,
+        let follows = record.check_follows(before).is_ok();
+        let copy = if follows {
+            Some(self.append_as(record.fact.clone(), reference)?)
+        } else {
+            self.merge(record.fact.clone(), reference)?
         };
         if let Some(copy) = copy {
             if let Ok(Some(object)) = live.object(record.seq) {
                 self.keep(&copy, object);
             }
-            let is_decision = self.head()?.and_then(|head| receipt_for(&copy, head)).is_some();
             // A record that comes over as it was is followed by its own renumbering, if it had one.
-            if is_decision && record.check_follows(before).is_err() {
+            if !follows && self.head()?.and_then(|head| receipt_for(&copy, head)).is_some() {
                 self.append(Fact::Renumbered { decision_ref: copy.reference.clone(), now_at: copy.seq })?;
             }
         }
