@@ -60,6 +60,10 @@ pub(crate) fn create_with<T>(path: &Path, write: impl FnOnce(&File) -> Result<T>
     link(staged, path).map(|()| value).map_err(unusable)
 }
 
+pub(crate) fn no_folder(folder: &Path) -> Error {
+    Error::file(folder, "no such folder; make it first")
+}
+
 pub(crate) fn taken(path: &Path) -> Error {
     Error::file(path, "already exists, and is never overwritten")
 }

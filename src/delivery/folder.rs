@@ -12,9 +12,9 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 
-use super::publish::{no_folder, read_regular, unavailable};
+use super::publish::{read_regular, unavailable};
 use crate::error::Result;
-use crate::keys;
+use crate::{files, keys};
 
 const CLAIM_PREFIX: &str = ".claim-";
 pub(super) const REFUSED: &str = "refused";
@@ -34,7 +34,7 @@ impl Listing {
             if recovered > 0 { Self::read(folder, after, limit) } else { Ok(listing) }
         });
         listed.map_err(|cause| match cause.kind() {
-            ErrorKind::NotFound | ErrorKind::NotADirectory => no_folder(folder),
+            ErrorKind::NotFound | ErrorKind::NotADirectory => files::no_folder(folder),
             _ => unavailable(folder, cause),
         })
     }

@@ -8,9 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::folder::{Claim, Listing};
-use super::publish::{
-    PublishOptions, check_still_fresh, handoff_marker, no_folder, place, read_regular, unavailable,
-};
+use super::publish::{PublishOptions, check_still_fresh, handoff_marker, place, read_regular, unavailable};
 use crate::context::{BondId, Name};
 use crate::error::{Error, Reason, Result, words};
 use crate::files;
@@ -229,7 +227,8 @@ fn find(path: &Path) -> Result<Option<Found>> {
 
 /// A folder as the history names it.
 fn folder_name(folder: &Path) -> Result<String> {
-    let path = folder.canonicalize().ok().filter(|path| path.is_dir()).ok_or_else(|| no_folder(folder))?;
+    let path =
+        folder.canonicalize().ok().filter(|path| path.is_dir()).ok_or_else(|| files::no_folder(folder))?;
     path.into_os_string()
         .into_string()
         .map_err(|_| Error::file(folder, "a handoff folder's path must be UTF-8"))

@@ -67,7 +67,7 @@ pub(super) fn place(
             _ => return Err(Error::file(&path, "holds something else, and is never overwritten")),
         },
         Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            return Err(no_folder(folder));
+            return Err(files::no_folder(folder));
         }
         Err(cause) => return Err(unavailable(folder, cause.kind())),
         Ok(()) => {}
@@ -100,10 +100,6 @@ pub(super) fn read_regular(path: &Path) -> std::io::Result<Option<(Vec<u8>, std:
         return Ok(None);
     }
     Ok(Some((read_bounded(file, MAX_OBJECT_BYTES)?, metadata)))
-}
-
-pub(super) fn no_folder(folder: &Path) -> Error {
-    Error::file(folder, "no such folder; make it first")
 }
 
 pub(super) fn unavailable(path: &Path, cause: impl std::fmt::Display) -> Error {

@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
-
 use super::engine::Changes;
 use super::fact::Fact;
 use super::history::{CleanHistory, Reading, Walk};
 use super::ledger::{Ledger, PAGE};
+use super::location::Workshop;
 use super::record::bad;
 use super::{Location, PATIENCE, Store, sqlite};
 use crate::error::Result;
@@ -18,14 +17,14 @@ use crate::objects::Head;
 pub(crate) struct Staged {
     pub store: Store,
     pub path: PathBuf,
-    folder: TempDir,
+    workshop: Workshop,
 }
 
 impl Staged {
-    pub(super) fn copy_of(source: &Store, folder: TempDir) -> Result<(Self, Head)> {
-        let path = folder.path().join("store");
+    pub(super) fn copy_of(source: &Store, workshop: Workshop) -> Result<(Self, Head)> {
+        let path = workshop.store_path();
         sqlite::build(&path, &Changes::default())?;
-        let staged = Self { store: Store::unchecked(Location::File(path.clone())), path, folder };
+        let staged = Self { store: Store::unchecked(Location::File(path.clone())), path, workshop };
         let head = source.copy_into(|changes| staged.store.apply(changes))?;
         Ok((staged, head))
     }
@@ -34,7 +33,7 @@ impl Staged {
     fn link(self, path: &Path) -> Result<()> {
         drop(self.store);
         let linked = sqlite::link(&self.path, path)?;
-        drop(self.folder);
+        drop(self.workshop);
         if linked { Ok(()) } else { Err(files::taken(path)) }
     }
 }

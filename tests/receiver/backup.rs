@@ -1,3 +1,7 @@
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+
 use parabiont::{Class, Reason, Receiver, Store};
 
 use crate::common::*;
@@ -18,6 +22,40 @@ fn a_backup_is_a_whole_store_and_never_overwrites() {
     );
     assert!(Receiver::new(&verifier_at(NOW), &copy).read(&id).is_ok());
     assert_eq!(copy.refusals(&Default::default()).unwrap().kept, 1);
+}
+
+fn staged_in(folder: &Path) -> Vec<PathBuf> {
+    names(folder).iter().filter(|name| name.starts_with(".staged-")).map(|name| folder.join(name)).collect()
+}
+
+#[test]
+fn a_backup_under_way_is_private_and_outlasts_another_beside_it() {
+    let place = Place::new();
+    place.bond("x");
+    let (store, folder) = (place.store.clone(), place.subfolder("backups"));
+    let backup = place.store.reporting(move |done| {
+        store.backup(folder.join(format!("during-{done}"))).unwrap();
+        let [staged] = &staged_in(&folder)[..] else { panic!("{:?}", names(&folder)) };
+        assert_eq!(staged.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    });
+    backup.backup(place.path("backups/copy")).unwrap();
+    assert_eq!(names(&place.path("backups")).len(), 2);
+}
+
+#[test]
+fn a_backup_clears_what_a_killed_one_left_and_nothing_else() {
+    let place = Place::new();
+    let [killed, claim, linked] =
+        [".staged-store-killed", ".staged-0123456789abcdef", "linked"].map(|name| place.subfolder(name));
+    for folder in [&killed, &claim, &linked] {
+        fs::write(folder.join("store"), "item text").unwrap();
+    }
+    let not_yet_locked = place.subfolder(".staged-store-new");
+    symlink(&linked, place.path(".staged-store-link")).unwrap();
+
+    place.store.backup(place.path("copy")).unwrap();
+    assert!(!killed.exists() && not_yet_locked.exists());
+    assert_eq!([names(&claim), names(&linked)], [["store"]; 2]);
 }
 
 /// Makes a backup, closes bonds in every way afterwards, damages the store and restores it.

@@ -6,28 +6,26 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use rusqlite::Connection;
-use tempfile::TempDir;
 
 use super::{companion, fork, rows, unavailable};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::store::engine::Changes;
+use crate::store::location::Workshop;
 use crate::store::record::damaged;
 use crate::{files, keys};
 
 pub(in crate::store) fn create(path: &Path, first: &Changes) -> Result<()> {
-    let folder = workshop(path)?;
-    let built = folder.path().join("store");
+    let workshop = workshop(path)?;
+    let built = workshop.store_path();
     build(&built, first)?;
     link(&built, path).map(drop)
 }
 
-/// A folder beside `path`, and so on the same file system, that is removed when dropped.
-pub(in crate::store) fn workshop(path: &Path) -> Result<TempDir> {
+/// A workshop beside `path`, and so on the same file system.
+pub(in crate::store) fn workshop(path: &Path) -> Result<Workshop> {
     let folder = files::folder_of(path);
-    tempfile::Builder::new().prefix(".staged-").tempdir_in(folder).map_err(|cause| match cause.kind() {
-        ErrorKind::NotFound | ErrorKind::NotADirectory => {
-            Error::file(folder, "no such folder; make it first")
-        }
+    Workshop::within(folder).map_err(|cause| match cause.kind() {
+        ErrorKind::NotFound | ErrorKind::NotADirectory => files::no_folder(folder),
         kind => unavailable(folder, kind),
     })
 }

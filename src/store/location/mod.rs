@@ -1,8 +1,10 @@
 //! Where a store is, which decides its engine.
 
+mod workshop;
+
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
+pub(super) use workshop::Workshop;
 
 use super::engine::{Changes, Engine};
 #[cfg(feature = "postgres")]
@@ -63,11 +65,12 @@ impl Location {
     }
 
     /// A private folder in which to build this store's replacement.
-    pub fn workshop(&self) -> Result<TempDir> {
+    pub fn workshop(&self) -> Result<Workshop> {
         match self {
             Self::File(path) => sqlite::workshop(path),
             #[cfg(feature = "postgres")]
-            Self::Postgres(_) => postgres::workshop(),
+            Self::Postgres(_) => Workshop::of(postgres::workshop()?)
+                .map_err(|cause| Reason::StoreUnavailable.because(format!("the temporary folder: {cause}"))),
         }
     }
 }
