@@ -1001,11 +1001,11 @@ parabiont_status parabiont_store_relationships(const parabiont_store *store,
 // Ends a relationship and its bonds from this side alone, with no key. Options: {relationship_id}. Result:
 // the relationship.
 PARABIONT_MUST_USE
-parabiont_status parabiont_store_end_relationship(const parabiont_store *store,
-                                                  const char *options,
-                                                  size_t options_len,
-                                                  parabiont_buffer **out,
-                                                  parabiont_error **err);
+parabiont_status parabiont_store_abandon_relationship(const parabiont_store *store,
+                                                      const char *options,
+                                                      size_t options_len,
+                                                      parabiont_buffer **out,
+                                                      parabiont_error **err);
 #endif
 
 #if defined(PARABIONT_HAS_STORE)

@@ -87,7 +87,7 @@ func TestAReseedRetiresTheOldRuntime(t *testing.T) {
 func TestAnOperatorEndsARelationship(t *testing.T) {
 	alice := newParty(0)
 	_, atBob, id := relate(t, alice, newParty(1))
-	equal(t, must(atBob.store.EndRelationship(id)).State, RelationshipEndedUnilaterally)
+	equal(t, must(atBob.store.AbandonRelationship(id)).State, RelationshipEndedUnilaterally)
 	fails(t, errOf(atBob.receiver.Accept(alice.pack(mondays).Envelope, nil)), ReasonParcelRequired)
 	check(atBob.store.AllowEnvelopes(alice.public.Fingerprint))
 	equal(t, atBob.accept(mondays).Items, 1)

@@ -45,10 +45,10 @@ func (s *Store) Relationships(query *PageQuery) (Page[Relationship], error) {
 	}, s)
 }
 
-// EndRelationship ends a relationship and its bonds from this side alone, with no key.
-func (s *Store) EndRelationship(relationshipID string) (Relationship, error) {
+// AbandonRelationship ends a relationship and its bonds from this side alone, with no key.
+func (s *Store) AbandonRelationship(relationshipID string) (Relationship, error) {
 	return answer[Relationship](fields{"relationship_id": relationshipID}, func(c *call) status {
-		return C.parabiont_store_end_relationship(s.ptr, c.options, c.optionsLen, &c.out, &c.err)
+		return C.parabiont_store_abandon_relationship(s.ptr, c.options, c.optionsLen, &c.out, &c.err)
 	}, s)
 }
 

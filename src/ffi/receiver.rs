@@ -42,7 +42,7 @@ pub unsafe extern "C" fn parabiont_receiver_new(
             receiver = receiver.with_identity(&identity.0);
         }
         Ok(parabiont_receiver(if require_receipts == Some(true) {
-            receiver.requiring_receipts()
+            receiver.require_receipts()
         } else {
             receiver
         }))

@@ -50,7 +50,7 @@ impl Receiver {
     ///
     /// The bonds that it accepts keep that demand, whichever receiver reads them.
     #[must_use]
-    pub fn requiring_receipts(self) -> Self {
+    pub fn require_receipts(self) -> Self {
         Self { receipts_required: true, ..self }
     }
 

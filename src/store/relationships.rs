@@ -58,7 +58,7 @@ impl Store {
     /// Ends a relationship and all of its bonds from this side alone, as when the account key is lost.
     ///
     /// A receiver that has the key can also sign the end for the peer: see `Receiver::end_relationship`.
-    pub fn end_relationship(&self, id: &RelationshipId) -> Result<Relationship> {
+    pub fn abandon_relationship(&self, id: &RelationshipId) -> Result<Relationship> {
         self.write(|ledger| ledger.end_relationship(id, None, true))
     }
 

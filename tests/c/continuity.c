@@ -100,7 +100,7 @@ void test_relationships(void) {
     parabiont_issuer_free(issuer);
 
     HOLDS(TEXT(parabiont_receiver_end_relationship(sender.receiver, S(relationship), &out, &err)), "ended_by");
-    HOLDS(TEXT(parabiont_store_end_relationship(peer.store, S(relationship), &out, &err)), "ended");
+    HOLDS(TEXT(parabiont_store_abandon_relationship(peer.store, S(relationship), &out, &err)), "ended");
     read_is_refused(&peer, bond.bond_id, "relationship-ended");
 
     parabiont_decision *decision;

@@ -29,7 +29,7 @@ MAY_BE_NULL = {"err", "identity", "omitted"}
 UUID = "6513270e-269e-4d37-b2a7-4de452e6b438"
 SIGNATURE = "A" * 86 + "=="
 REQUIRED_OPTIONS = {
-    "node_issuer|end_relationship": {"relationship_id": UUID},
+    "node_issuer|(end|abandon)_relationship": {"relationship_id": UUID},
     "node_plan|node_start": {"name": "x"},
     "allow_envelopes": {"issuer": "x"},
     "attach_receipt": {"decision_ref": "x", "signature": SIGNATURE},

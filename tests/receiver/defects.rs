@@ -50,7 +50,7 @@ fn scene() -> Scene {
 
     let under_relationship = pair.parcel(&pair.attested_node());
     receiver.accept(&under_relationship.parcel).unwrap();
-    place.store.end_relationship(&pair.id).unwrap();
+    place.store.abandon_relationship(&pair.id).unwrap();
 
     let closed = vec![
         (sibling.0, stripped(&sibling.1)),

@@ -54,7 +54,7 @@ fn no_receipt_has_three_meanings_and_the_decision_stands() {
     let place = Place::new();
     let accept = |receiver: parabiont::Receiver| receiver.accept(pack("x").envelope).unwrap();
     let [plain, waiting, declined] =
-        [place.receiver(), place.receiver().requiring_receipts(), place.receiver().requiring_receipts()]
+        [place.receiver(), place.receiver().require_receipts(), place.receiver().require_receipts()]
             .map(accept);
     let words = format!("hsm-7: {}", "é".repeat(600));
     let status = place.store.refuse_receipt(&declined.decision_ref, &words, None).unwrap();
@@ -84,7 +84,7 @@ fn no_receipt_has_three_meanings_and_the_decision_stands() {
     // The demand was recorded with the decision, so a receiver without it is held to it too.
     assert_eq!(reason(place.receiver().read(&declined.bond_id.unwrap())), Reason::ReceiptMissing);
     assert_eq!(
-        reason(place.receiver().requiring_receipts().read(&plain.bond_id.unwrap())),
+        reason(place.receiver().require_receipts().read(&plain.bond_id.unwrap())),
         Reason::ReceiptMissing
     );
 }
@@ -92,7 +92,7 @@ fn no_receipt_has_three_meanings_and_the_decision_stands() {
 #[test]
 fn an_outside_minters_signature_becomes_the_receipt_and_opens_the_read() {
     let place = Place::new();
-    let receiver = place.receiver().requiring_receipts();
+    let receiver = place.receiver().require_receipts();
     let decision = receiver.accept(pack("x").envelope).unwrap();
     let (reference, minter) = (&decision.decision_ref, other_key(5).public_key());
     let statement = place.store.refuse_receipt(reference, "busy", None).unwrap().statement;

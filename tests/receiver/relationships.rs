@@ -179,7 +179,7 @@ fn one_call_attests_every_survivor_and_records_the_rest() {
     let [ended, with_revoked] = [2, 3]
         .map(other_key)
         .map(|peer| relate(&side(&pair.home, &key(), &peer), &side(&elsewhere, &peer, &key()), &peer, "a.b"));
-    pair.home.store.end_relationship(&ended).unwrap();
+    pair.home.store.abandon_relationship(&ended).unwrap();
     pair.home.store.revoke_key(&other_key(3).public_key().fingerprint()).unwrap();
 
     let node = start(&pair.home);

@@ -75,7 +75,7 @@ def test_a_relationship_ends_together(related, store, key):
 
 def test_the_operator_ends_it_alone_and_allows_envelopes(related, store, issuer):
     _, _, receiver, relationship_id = related
-    assert store.end_relationship(relationship_id).state == "ended-unilaterally"
+    assert store.abandon_relationship(relationship_id).state == "ended-unilaterally"
     with fails(Refused, "parcel-required"):
         receiver.accept(pack(issuer).envelope)
     store.allow_envelopes("planner")

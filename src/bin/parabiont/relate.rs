@@ -120,7 +120,7 @@ impl RelationshipCommand {
                 )
             }
             Self::Abandon { relationship_id, store } => {
-                let relationship = store.open()?.end_relationship(&relationship_id)?;
+                let relationship = store.open()?.abandon_relationship(&relationship_id)?;
                 out.report(&relationship, || [relationship_line(&relationship)])
             }
             Self::AllowEnvelopes { issuer, store } => {

@@ -86,7 +86,7 @@ impl ReceiverArgs {
         }?);
         let receiver = identity.iter().fold(Receiver::new(&verifier, &store), Receiver::with_identity);
         Ok(Opened {
-            receiver: if self.require_receipts { receiver.requiring_receipts() } else { receiver },
+            receiver: if self.require_receipts { receiver.require_receipts() } else { receiver },
             store,
             identity,
         })

@@ -66,7 +66,7 @@ pub unsafe extern "C" fn parabiont_store_relationships(
 /// the relationship.
 #[unsafe(no_mangle)]
 #[must_use]
-pub unsafe extern "C" fn parabiont_store_end_relationship(
+pub unsafe extern "C" fn parabiont_store_abandon_relationship(
     store: Option<&parabiont_store>,
     options: *const c_char,
     options_len: usize,
@@ -75,7 +75,7 @@ pub unsafe extern "C" fn parabiont_store_end_relationship(
 ) -> parabiont_status {
     answer(out, err, || {
         options!(options, options_len => { relationship_id: RelationshipId });
-        need(store, "store")?.0.end_relationship(&relationship_id)
+        need(store, "store")?.0.abandon_relationship(&relationship_id)
     })
 }
 

@@ -91,7 +91,7 @@ def _fallible(*inputs: Any, out: tuple[Any, ...] = (Buffer,)) -> tuple[Any, ...]
 _BYTES = (c_char_p, c_size_t)
 _STORE_VERBS = """
     revoke_key bonds newest prune prune_folder history verify_history export_history refusals decision
-    record_outcome refuse_receipt questions report_probe hand_off relationships end_relationship backup
+    record_outcome refuse_receipt questions report_probe hand_off relationships abandon_relationship backup
     restore_to move_to
 """
 _CAPSULE_STRINGS = "bond_id issuer key audience purpose policy_digest fields json"

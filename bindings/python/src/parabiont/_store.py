@@ -177,9 +177,9 @@ class Store(Handle):
         """Lists relationships."""
         return self._list(Page, Relationship, lib.store_relationships, after, limit)
 
-    def end_relationship(self, relationship_id: str) -> Relationship:
+    def abandon_relationship(self, relationship_id: str) -> Relationship:
         """Ends a relationship and its bonds from this side alone, with no key."""
-        return self._ask(Relationship, lib.store_end_relationship, relationship_id=relationship_id)
+        return self._ask(Relationship, lib.store_abandon_relationship, relationship_id=relationship_id)
 
     def allow_envelopes(self, issuer: str) -> None:
         """Takes bare envelopes again from an issuer that a relationship made parcel-only."""
