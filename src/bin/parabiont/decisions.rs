@@ -6,11 +6,13 @@ use clap::{Args, Subcommand};
 use parabiont::{Outcome, PublicKey, Question, QuestionQuery, Reason, Signature};
 use serde_json::json;
 
-use crate::args::{Destination, load, one_of, parsed};
+use crate::args::{load, one_of, parsed};
 use crate::check::receipt_lines;
+use crate::destination::Destination;
 use crate::output::{Exit, Output};
+use crate::paging::Paging;
 use crate::receive::decision_line;
-use crate::store_args::{Paging, ReceiverArgs, StoreArg};
+use crate::store_args::{ReceiverArgs, StoreArg};
 
 #[derive(Args)]
 pub struct Referenced {
@@ -143,13 +145,9 @@ impl QuestionCommand {
         match self {
             Self::List { store, all, paging } => {
                 let store = store.open()?;
-                out.list(
-                    &paging,
-                    |after, limit| {
-                        store
-                            .questions(&QuestionQuery { all, after, limit })
-                            .map(|page| (page.items, page.next))
-                    },
+                paging.print(
+                    out,
+                    |after, limit| store.questions(&QuestionQuery { all, after, limit }),
                     question_line,
                 )
             }

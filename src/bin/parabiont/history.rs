@@ -13,7 +13,8 @@ use serde_json::{Value, json};
 
 use crate::args::{bond_id, parsed};
 use crate::output::{Exit, Output, count};
-use crate::store_args::{Paging, StoreArg, with_progress};
+use crate::paging::Paging;
+use crate::store_args::{StoreArg, with_progress};
 
 /// Check, show or export what a store has decided
 #[derive(Subcommand)]
@@ -60,12 +61,8 @@ impl History {
             Self::Verify { store, export, head } => verify(out, store, export, head),
             Self::Show { bond_id, store, lenient, paging } => {
                 let store = store.open()?;
-                let page = |after, limit| {
-                    store
-                        .history(&HistoryQuery { bond_id, lenient, after, limit })
-                        .map(|page| (page.items, page.next))
-                };
-                out.list(&paging, page, entry_line)
+                let page = |after, limit| store.history(&HistoryQuery { bond_id, lenient, after, limit });
+                paging.print(out, page, entry_line)
             }
             Self::Export(store) => store.open()?.export_history(io::stdout().lock()).map(|_| 0),
             Self::Refusals { store, paging } => {
@@ -76,9 +73,9 @@ impl History {
                         // Under --json too, since a reader of the list must know that it is not all.
                         eprintln!("the log is full; {} only counted", count(log.dropped, "more refusal"));
                     }
-                    Ok((log.page.items, log.page.next))
+                    Ok(log.page)
                 };
-                out.list(&paging, page, refusal_line)
+                paging.print(out, page, refusal_line)
             }
         }
     }

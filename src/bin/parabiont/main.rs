@@ -5,11 +5,14 @@ mod check;
 #[cfg(feature = "store")]
 mod decisions;
 mod deliver;
+mod destination;
 #[cfg(feature = "store")]
 mod history;
 #[cfg(feature = "store")]
 mod maintain;
 mod output;
+#[cfg(feature = "store")]
+mod paging;
 #[cfg(feature = "store")]
 mod receive;
 mod reference;

@@ -10,7 +10,8 @@ use serde_json::json;
 
 use crate::args::{bond_id, one_of, parsed};
 use crate::output::{Exit, Output, count};
-use crate::store_args::{Paging, StoreArg, with_progress};
+use crate::paging::Paging;
+use crate::store_args::{StoreArg, with_progress};
 
 /// Close a bond and its whole line for good, or everything that a key has signed
 #[derive(Args)]
@@ -93,13 +94,7 @@ impl List {
             let bond = store.newest(&query)?;
             return out.report(&bond, || [line(&bond)]);
         }
-        out.list(
-            &self.paging,
-            |after, limit| {
-                store.bonds(&BondQuery { after, limit, ..query.clone() }).map(|page| (page.items, page.next))
-            },
-            line,
-        )
+        self.paging.print(out, |after, limit| store.bonds(&BondQuery { after, limit, ..query.clone() }), line)
     }
 }
 

@@ -74,54 +74,9 @@ impl Output {
             header.into_iter().chain(capsule.state().iter().flat_map(|item| item_lines(item, "")))
         })
     }
-
-    /// Prints a list as its pages arrive, so that memory stays flat. `page` gets the cursor.
-    #[cfg(feature = "store")]
-    pub fn list<T: Serialize>(
-        &self,
-        paging: &crate::store_args::Paging,
-        mut page: impl FnMut(Option<String>, Option<usize>) -> Result<(Vec<T>, Option<String>)>,
-        line: impl Fn(&T) -> String,
-    ) -> Exit {
-        let (mut items, mut next) = page(paging.after.clone(), paging.limit.or(Some(1000)))?;
-        let (mut text, mut count, mut failure) =
-            (String::from(if self.json { "{\"items\":[" } else { "" }), 0, None);
-        loop {
-            for item in &items {
-                match self.json {
-                    true => text.extend([if count > 0 { "," } else { "" }, &safe_json(item)?]),
-                    false => text.extend([&visible(&line(item)), "\n"]),
-                }
-                count += 1;
-            }
-            self.raw(&std::mem::take(&mut text))?;
-            if paging.limit.is_some() || next.is_none() {
-                break;
-            }
-            match page(next.clone(), Some(1000)) {
-                Ok(following) => (items, next) = following,
-                Err(error) => {
-                    failure = Some(error);
-                    break;
-                }
-            }
-        }
-        match (&failure, &next) {
-            (Some(error), _) => self.note(&error.to_string()),
-            (None, Some(next)) => self.note(&format!("more follow: --after {next}")),
-            (None, None) if count == 0 => self.note("none"),
-            (None, None) => {}
-        }
-        if self.json {
-            // A failure part-way still leaves one object: the items so far, and the failure's fields.
-            let rest = failure.as_ref().map_or_else(|| safe_json(&json!({ "next": next })), safe_json)?;
-            self.raw(&format!("],{}\n", &rest[1..]))?;
-        }
-        Ok(failure.map_or(0, |error| error.class().code()))
-    }
 }
 
-fn safe_json(value: &impl Serialize) -> Result<String> {
+pub fn safe_json(value: &impl Serialize) -> Result<String> {
     let json =
         serde_json::to_string(value).map_err(|cause| Reason::ArgumentInvalid.because(cause.to_string()))?;
     Ok(visible_json(&json).into_owned())

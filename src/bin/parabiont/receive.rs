@@ -16,7 +16,8 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use crate::args::{bond_id, load, parsed, read};
 use crate::check::Showing;
 use crate::output::{Exit, Output, count};
-use crate::store_args::{Opened, Paging, ReceiverArgs, as_node};
+use crate::paging::Paging;
+use crate::store_args::{Opened, ReceiverArgs, as_node};
 
 /// Verify a signed object and record it; an envelope or parcel becomes a bond
 #[derive(Args)]
@@ -170,9 +171,9 @@ impl Receive {
             let failures = errors
                 .filter(|error| error.class() != Class::Refused && error.reason() != Reason::NotDelivered);
             undecided = failures.map(|error| error.class().code()).fold(undecided, u8::max);
-            Ok((page.items, page.next))
+            Ok(page)
         };
-        Ok(out.list(&Paging::default(), page, handled_line)?.max(undecided))
+        Ok(Paging::default().print(out, page, handled_line)?.max(undecided))
     }
 
     fn watch(&self, out: &Output, receiver: &Receiver, stop: &AtomicBool) -> Exit {

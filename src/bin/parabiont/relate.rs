@@ -9,10 +9,12 @@ use parabiont::{
 };
 use serde_json::json;
 
-use crate::args::{Destination, load, parsed, private_key, read};
+use crate::args::{load, parsed, private_key, read};
 use crate::deliver::published_line;
+use crate::destination::Destination;
 use crate::output::{Exit, Output};
-use crate::store_args::{Paging, ReceiverArgs, StoreArg, as_node};
+use crate::paging::Paging;
+use crate::store_args::{ReceiverArgs, StoreArg, as_node};
 
 /// Make, list and end relationships between two accounts
 #[derive(Subcommand)]
@@ -111,11 +113,9 @@ impl RelationshipCommand {
             }
             Self::List { store, paging } => {
                 let store = store.open()?;
-                out.list(
-                    &paging,
-                    |after, limit| {
-                        store.relationships(&PageQuery { after, limit }).map(|page| (page.items, page.next))
-                    },
+                paging.print(
+                    out,
+                    |after, limit| store.relationships(&PageQuery { after, limit }),
                     relationship_line,
                 )
             }

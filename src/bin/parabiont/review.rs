@@ -7,7 +7,8 @@ use clap::Args;
 use parabiont::{Candidate, CandidateItem, Reason, Result, Review};
 use serde_json::json;
 
-use crate::args::{Destination, load};
+use crate::args::load;
+use crate::destination::Destination;
 use crate::output::{Exit, Output, count, item_lines};
 
 /// Show a candidate's items, and record which of them you approve

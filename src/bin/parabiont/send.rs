@@ -9,7 +9,8 @@ use parabiont::{
 };
 use serde_json::json;
 
-use crate::args::{Destination, bond_id, load, private_key, read};
+use crate::args::{bond_id, load, private_key, read};
+use crate::destination::Destination;
 use crate::output::{Exit, Output, count};
 
 /// Make a key pair: issuer.pem and issuer.pub.pem

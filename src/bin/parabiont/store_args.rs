@@ -102,16 +102,6 @@ impl ReceiverArgs {
     }
 }
 
-#[derive(Args, Default)]
-pub struct Paging {
-    /// Go on from where an earlier page ended
-    #[arg(long, value_name = "CURSOR")]
-    pub after: Option<String>,
-    /// Print one page of this many, instead of all
-    #[arg(long, value_name = "N")]
-    pub limit: Option<usize>,
-}
-
 /// Runs `job` as one run of a node. A failed job is no crash, so the run closes either way.
 pub fn as_node<T>(
     store: &Store,
