@@ -1,4 +1,4 @@
-//! Handoff windows (CEP 11.1): moving an unclaimed object to a second folder, and following it there.
+//! Handoff windows (CEP 11.1): moving an unclaimed object to a second folder.
 
 use std::ffi::OsStr;
 use std::fs::{self, Metadata};
@@ -9,11 +9,12 @@ use serde::{Deserialize, Serialize};
 
 use super::folder::{Claim, Listing};
 use super::publish::{PublishOptions, check_still_fresh, handoff_marker, place, read_regular, unavailable};
-use crate::context::{BondId, Name};
+use super::route::reroute;
+use crate::context::Name;
 use crate::error::{Error, Reason, Result, words};
 use crate::files;
 use crate::objects::{Notification, ObjectType, SignedObject, Surface};
-use crate::store::{Fact, Ledger, Route, Store, Subject, Window};
+use crate::store::{Fact, Store, Subject, Window};
 
 /// A published object, and where it goes if nobody claims it.
 #[derive(Clone, Debug, Deserialize)]
@@ -145,69 +146,6 @@ impl Store {
         claim.remove(name).map_err(|cause| unavailable(from, cause))?;
         Ok(Some(notification))
     }
-
-    /// `publish`, to every folder that has the object's line, if a handoff has moved it from `folder`.
-    pub fn publish(
-        &self,
-        object: impl AsRef<[u8]>,
-        folder: impl AsRef<Path>,
-        options: &PublishOptions,
-    ) -> Result<Vec<Notification>> {
-        let (bytes, folder) = (object.as_ref(), folder.as_ref());
-        let object = SignedObject::parse(bytes)?;
-        let is_notice = object.object_type() == ObjectType::Notice;
-        let route = match object.line() {
-            Some(line) if is_notice => Some(self.write(|ledger| {
-                let route = Route { withdrawn: true, ..route(ledger, line)? };
-                ledger.raise(Fact::Routed(route.clone())).map(|()| route)
-            })?),
-            Some(line) => Some(self.read(|ledger| route(ledger, line))?),
-            None => None,
-        };
-
-        // A first folder that has gone must not keep a notice from the second.
-        let asked = folder
-            .canonicalize()
-            .or_else(|_| std::path::absolute(folder))
-            .map_err(|cause| Error::file(folder, cause))?;
-        let (holders, abandoned) = route.map(|route| (route.holders, route.abandoned)).unwrap_or_default();
-        let was_left = abandoned.iter().any(|folder| asked == *folder);
-        let mut folders: Vec<_> = holders
-            .into_iter()
-            .chain(abandoned.into_iter().filter(|_| is_notice))
-            .map(PathBuf::from)
-            .collect();
-        if !was_left && !folders.contains(&asked) {
-            folders.push(asked);
-        }
-        let options = PublishOptions { now: options.now.or(Some(self.now())), ..options.clone() };
-        let placed: Vec<_> = folders.iter().map(|folder| place(&object, bytes, folder, &options)).collect();
-        placed.into_iter().collect()
-    }
-}
-
-fn route(ledger: &mut Ledger<'_>, line: BondId) -> Result<Route> {
-    Ok(match ledger.fact(Subject::route(&line))? {
-        Some(Fact::Routed(route)) => route,
-        _ => Route { line, holders: Vec::new(), abandoned: Vec::new(), withdrawn: false },
-    })
-}
-
-fn reroute(ledger: &mut Ledger<'_>, window: &Window, object: &SignedObject) -> Result<()> {
-    let Some((line, envelope)) = object.line().zip(object.envelope()) else { return Ok(()) };
-    let mut route = route(ledger, line)?;
-    if route.withdrawn {
-        return Err(Reason::Revoked
-            .because(format!("a notice has been published for line {line}, so it is not handed off")));
-    }
-    for folders in [&mut route.holders, &mut route.abandoned] {
-        folders.retain(|folder| *folder != window.from && *folder != window.to);
-    }
-    // The first folder may have taken an earlier generation, which renewals must go on replacing.
-    let had_none = envelope.claims.bond_id == line;
-    if had_none { &mut route.abandoned } else { &mut route.holders }.push(window.from.clone());
-    route.holders.push(window.to.clone());
-    ledger.raise(Fact::Routed(route))
 }
 
 fn probed(window: &Window, unclaimed: bool) -> Fact {

@@ -7,6 +7,8 @@ mod handoff;
 mod publish;
 #[cfg(feature = "store")]
 mod receive;
+#[cfg(feature = "store")]
+mod route;
 
 #[cfg(feature = "store")]
 pub use handoff::{Handoff, HandoffOptions, HandoffState};
