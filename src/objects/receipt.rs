@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Body, ObjectType, SignedObject};
 use crate::canonical::{Digest, read};
 use crate::context::BondId;
-use crate::error::{Reason, Result, words};
+use crate::error::{Error, Reason, Result, words};
 use crate::keys::PublicKey;
 
 words! {
@@ -41,7 +41,7 @@ impl std::fmt::Display for Head {
 }
 
 impl std::str::FromStr for Head {
-    type Err = crate::Error;
+    type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
         let head = text

@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Body, ObjectType, SurfaceParts};
+use super::{Body, ObjectType};
 use crate::canonical::read;
 use crate::context::{Name, RelationshipId};
 use crate::error::{Spelled, spelled};
@@ -34,7 +34,8 @@ spelled!(Scope, { "pattern": "^[a-z0-9-]{1,48}\\.[a-z0-9-]{1,48}$" });
 
 impl Scope {
     /// Whether a surface lies within this scope.
-    pub fn covers(&self, surface: &SurfaceParts) -> bool {
+    #[cfg(feature = "store")]
+    pub(crate) fn covers(&self, surface: &super::SurfaceParts) -> bool {
         self.context.as_str() == surface.context && self.profile.as_str() == surface.profile
     }
 }
@@ -64,10 +65,10 @@ impl Relationship {
 
     /// Refuses unless `account` is one party, and returns the other.
     #[cfg(feature = "store")]
-    pub fn other_party(&self, account: &crate::Digest) -> crate::Result<&PublicKey> {
+    pub fn other_party(&self, account: &crate::canonical::Digest) -> crate::error::Result<&PublicKey> {
         match [&self.offered_by, &self.offered_to] {
             [party, other] | [other, party] if party.fingerprint() == *account => Ok(other),
-            _ => Err(crate::Reason::NotAParty
+            _ => Err(crate::error::Reason::NotAParty
                 .because(format!("account {account} is no party to relationship {}", self.relationship_id))),
         }
     }
