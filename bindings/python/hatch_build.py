@@ -36,18 +36,26 @@ class CargoHook(BuildHookInterface[Any]):
         if not shutil.which("cargo"):
             sys.exit("Building parabiont needs cargo (https://rustup.rs), or PARABIONT_SYSTEM_LIBRARY=1.")
 
-        library = build(crate, "--lib", "--crate-type", "cdylib")
+        library, command = build(crate)
         build_data["force_include"][library] = "parabiont/libparabiont.so"
-        build_data["shared_scripts"][build(crate, "--bin", "parabiont")] = "parabiont"
+        build_data["shared_scripts"][command] = "parabiont"
         build_data["pure_python"] = False
         build_data["tag"] = "py3-none-" + sysconfig.get_platform().replace("-", "_").replace(".", "_")
 
 
-def build(crate: Path, *target: str) -> str:
-    """Builds one target of the crate, and returns the file that cargo made."""
-    command = ["cargo", "rustc", "--locked", "--features", "postgres", *target]
-    command += ["--profile", os.environ.get("PARABIONT_PROFILE", "release")]
-    command += ["--message-format", "json-render-diagnostics", "--", "-C", "strip=symbols"]
+def build(crate: Path) -> tuple[str, str]:
+    """Builds the shared library and the command, and returns the files that cargo made.
+
+    One call builds both. A `cargo rustc` for each would compile the crate twice at every install, since
+    cargo keeps one fingerprint for the library, whatever its crate types.
+    """
+    profile = os.environ.get("PARABIONT_PROFILE", "release")
+    command = ["cargo", "build", "--locked", "--features", "postgres", "--profile", profile]
+    command += ["--config", f"profile.{profile}.package.parabiont.strip='symbols'"]
+    command += ["--message-format", "json-render-diagnostics"]
     output = subprocess.run(command, cwd=crate, check=True, stdout=subprocess.PIPE).stdout
     artifacts = [line for line in map(json.loads, output.splitlines()) if "filenames" in line]
-    return str(artifacts[-1]["filenames"][0])
+    ours = [artifact for artifact in artifacts if artifact["target"]["name"] == "parabiont"]
+    (library,) = [file for each in ours for file in each["filenames"] if file.endswith((".so", ".dylib"))]
+    (executable,) = [each["executable"] for each in ours if each["executable"]]
+    return library, executable
