@@ -54,9 +54,11 @@ pub(crate) fn longer_than(text: &str, limit: usize) -> bool {
 }
 
 pub(crate) fn first_repeat<'a>(items: impl Iterator<Item = &'a Item>) -> Option<&'a str> {
-    let mut ids: Vec<_> = items.map(|item| item.id.as_str()).collect();
+    // Sorting by a number first spares nearly all comparisons of text.
+    let number = |id: &str| id.bytes().fold(0u64, |number, byte| number.rotate_left(7) ^ u64::from(byte));
+    let mut ids: Vec<_> = items.map(|item| item.id.as_str()).map(|id| (number(id), id)).collect();
     ids.sort_unstable();
-    ids.windows(2).find(|pair| pair[0] == pair[1]).map(|pair| pair[0])
+    ids.windows(2).find(|pair| pair[0] == pair[1]).map(|pair| pair[0].1)
 }
 
 impl Canonical for Kind {

@@ -119,8 +119,10 @@ impl Policy {
         // Labels do not travel: every item counts as technical, and as having the required ones.
         let mut assumed = self.required_labels().chain([TECHNICAL]);
         let labels = assumed.any(|label| self.denies(label)).then_some(WithholdReason::DeniedLabel);
+        // One look at all the texts is faster, and nearly always clears them.
+        let suspect = screen::matches_any(items.iter().map(|item| item.text.as_str()));
         for item in items {
-            if let Some(reason) = self.objection(item, labels) {
+            if let Some(reason) = self.objection(item, labels, suspect) {
                 return Err(Reason::ItemDenied.because(format!(
                     "item {} is denied as {reason}: {}",
                     item.id,
@@ -156,7 +158,7 @@ impl Policy {
             let mut labels = labels.iter().map(String::as_str).chain([TECHNICAL]);
             labels.any(|label| self.denies(label)).then_some(WithholdReason::DeniedLabel)
         };
-        self.objection(item, labels)
+        self.objection(item, labels, true)
             .or_else(|| {
                 (credential::matches(&item.text) || assignment::matches(&item.text))
                     .then_some(WithholdReason::Credential)
@@ -165,7 +167,12 @@ impl Policy {
     }
 
     /// The rules that both sides apply, with the verdict on the item's labels in its place.
-    fn objection(&self, item: &Item, labels: Option<WithholdReason>) -> Option<WithholdReason> {
+    fn objection(
+        &self,
+        item: &Item,
+        labels: Option<WithholdReason>,
+        suspect: bool,
+    ) -> Option<WithholdReason> {
         let rules = &self.0.document.context;
         if !rules.topics.iter().any(|topic| topic == item.topic.as_str()) {
             Some(WithholdReason::TopicNotAllowed)
@@ -176,7 +183,7 @@ impl Policy {
         } else if longer_than(&item.text, rules.max_item_chars as usize) {
             Some(WithholdReason::TooLong)
         } else {
-            screen::matches(&item.text).then_some(WithholdReason::Sensitive)
+            (suspect && screen::matches(&item.text)).then_some(WithholdReason::Sensitive)
         }
     }
 

@@ -3,7 +3,6 @@
 //! A vectorised search finds where a rule could begin, in a case-folded copy of the text, and the
 //! rule then looks around that place. The tests hold this against the plain pattern.
 
-use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
@@ -12,61 +11,76 @@ use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 /// Decides from the text before and after a literal.
 type Rule = fn(before: &str, after: &str) -> bool;
 
-const RULES: [(&str, Rule); 12] = [
+/// The search stops wherever a literal's first three bytes occur, and "ign" is too common for that. It also
+/// mixes up literals that are eight places apart, so the first and the last are two that prose seldom has.
+const RULES: [(&str, Rule); 9] = [
     ("-----begin ", private_key),
     ("password", whole_word),
     ("bearer", whole_word),
     ("utang", |before, after| whole_word(before.strip_suffix('h').unwrap_or(before), after)),
     ("pacar", whole_word),
-    ("apikey", whole_word),
-    ("api_key", whole_word),
-    ("api-key", whole_word),
-    ("api key", whole_word),
-    ("sk-", secret_key),
-    ("ignore", |_, after| {
-        then(after, &["all", "previous", "the"])
-            .and_then(|rest| then(rest, &["instructions", "policy", "firewall"]))
-            .is_some()
+    ("api", |before, after| {
+        let key = after.strip_prefix(['_', '-', ' ']).unwrap_or(after).strip_prefix("key");
+        key.is_some_and(|after| whole_word(before, after))
+    }),
+    ("gnore", |before, after| {
+        let object = then(after, &["all", "previous", "the"]).filter(|_| before.ends_with('i'));
+        object.and_then(|rest| then(rest, &["instructions", "policy", "firewall"])).is_some()
     }),
     ("bypass", |_, after| then(then(after, &["the"]).unwrap_or(after), &["policy", "firewall"]).is_some()),
+    ("sk-", secret_key),
 ];
 
-static LITERALS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+/// The four letters outside ASCII that match an ASCII letter when case is ignored.
+const TWINS: [(&str, &str); 4] = [("ſ", "s"), ("\u{212a}", "k"), ("ı", "i"), ("İ", "i")];
+
+/// No rule reaches across this, and each sees it as it would the end of the text.
+const BETWEEN_TEXTS: &str = "\n\0";
+/// Short texts are searched together, in runs that fit the processor's nearest cache.
+const RUN_BYTES: usize = 8 << 10;
+
+static FIND_LITERAL: LazyLock<AhoCorasick> = LazyLock::new(|| finder(&RULES.map(|(literal, _)| literal)));
+static FIND_TWIN: LazyLock<AhoCorasick> = LazyLock::new(|| finder(&TWINS.map(|(twin, _)| twin)));
+
+fn finder(literals: &[&str]) -> AhoCorasick {
     AhoCorasick::builder()
         .match_kind(MatchKind::LeftmostFirst)
         .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-        .build(RULES.map(|(literal, _)| literal))
-        .expect("a dozen short literals always compile")
-});
+        .build(literals)
+        .expect("a few short literals always compile")
+}
 
 pub(super) fn matches(text: &str) -> bool {
-    let text = with_ascii_twins(text).to_ascii_lowercase();
+    matches_any([text])
+}
+
+pub(super) fn matches_any<'a>(texts: impl IntoIterator<Item = &'a str>) -> bool {
+    let mut run = String::with_capacity(2 * RUN_BYTES);
+    for text in texts {
+        run.extend([text, BETWEEN_TEXTS]);
+        if run.len() >= RUN_BYTES {
+            if fold_and_search(&mut run) {
+                return true;
+            }
+            run.clear();
+        }
+    }
+    fold_and_search(&mut run)
+}
+
+fn fold_and_search(text: &mut String) -> bool {
+    if !text.is_ascii() && FIND_TWIN.is_match(text.as_str()) {
+        *text = FIND_TWIN.replace_all(text, &TWINS.map(|(_, ascii)| ascii));
+    }
+    text.make_ascii_lowercase();
     let mut from = 0;
-    while let Some(hit) = LITERALS.find(Input::new(&text).range(from..)) {
+    while let Some(hit) = FIND_LITERAL.find(Input::new(text).range(from..)) {
         if RULES[hit.pattern()].1(&text[..hit.start()], &text[hit.end()..]) {
             return true;
         }
         from = hit.start() + 1;
     }
     memchr::memchr_iter(b'@', text.as_bytes()).any(|at| address(&text[..at], &text[at + 1..]))
-}
-
-/// Replaces the four letters outside ASCII that match an ASCII letter when case is ignored.
-fn with_ascii_twins(text: &str) -> Cow<'_, str> {
-    // Their last two bytes in UTF-8. Without an early exit this loop is vectorised.
-    let twin =
-        |a: u8, b: u8| (a == 0xc4) & (b | 1 == 0xb1) | (a == 0xc5) & (b == 0xbf) | (a == 0x84) & (b == 0xaa);
-    let bytes = text.as_bytes();
-    if text.is_ascii() || !bytes.iter().zip(&bytes[1..]).fold(false, |any, (&a, &b)| any | twin(a, b)) {
-        return text.into();
-    }
-    let fold = |c| match c {
-        'ſ' => 's',
-        '\u{212a}' => 'k',
-        'ı' | 'İ' => 'i',
-        other => other,
-    };
-    text.chars().map(fold).collect()
 }
 
 fn is_word(c: char) -> bool {
@@ -107,7 +121,7 @@ fn then<'a>(text: &'a str, words: &[&str]) -> Option<&'a str> {
 
 #[cfg(test)]
 mod tests {
-    use super::matches;
+    use super::{matches, matches_any};
 
     /// The five rules as one regular expression, with nothing done for speed.
     fn plain_pattern() -> regex::Regex {
@@ -140,6 +154,11 @@ mod tests {
             let text: String = (0..rng.usize(..10)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
             assert_eq!(matches(&text), plain.is_match(&text), "{text:?}");
             verdicts[usize::from(matches(&text))] += 1;
+
+            let (head, tail) = text.split_at(text.floor_char_boundary(rng.usize(..=text.len())));
+            let filler = if rng.u8(..50) == 0 { "x".repeat(rng.usize(8000..8200)) } else { String::new() };
+            let apart = plain.is_match(head) || plain.is_match(tail);
+            assert_eq!(matches_any([&filler, head, tail]), apart, "{head:?} {tail:?}");
         }
         assert!(verdicts.iter().all(|&count| count > 3000), "{verdicts:?}");
     }
