@@ -14,31 +14,35 @@ use sha2::{Digest as _, Sha512};
 
 use super::{PublicKey, Signature};
 
-/// Good signatures after which a key's table has paid for its building.
+/// Good signatures after which a key counts as being in steady use.
 const WARM_UP: u32 = 75;
 
-/// All the tables of a process stay within this, and so within 32 MiB with the allocator's share; further keys use `verify_strict`.
+/// All the tables of a process stay within this, and so within 32 MiB with the allocator's share.
 const BUDGET_BYTES: usize = 31 << 20;
+/// A key gets the widest table that takes no more than this part of what is left, so that the first keys
+/// are the fastest and later ones still gain. Keys that find no room use `verify_strict`.
+const SHARE: usize = 6;
+
+const WIDEST: Width = Width(11);
+const NARROWEST: Width = Width(6);
 
 const LOOK_AHEAD: usize = 6;
 
 /// A point, and whether to subtract it.
 type Term<'a> = (bool, &'a EdwardsPoint);
-type Terms<'a> = ArrayVec<Term<'a>, { BaseTable::WINDOWS + KeyTable::WINDOWS }>;
-type BaseTable = Table<11>;
-type KeyTable = Table<9>;
+type Terms<'a> = ArrayVec<Term<'a>, { WIDEST.windows() + NARROWEST.windows() }>;
 
 static SMALL_ORDER: LazyLock<[[u8; 32]; 8]> = LazyLock::new(|| EIGHT_TORSION.map(|point| point.compress().0));
-static BASE: OnceLock<BaseTable> = OnceLock::new();
+static BASE: OnceLock<Table> = OnceLock::new();
 static BASE_CLAIMED: AtomicBool = AtomicBool::new(false);
-static KEY_TABLES_LEFT: AtomicUsize = AtomicUsize::new((BUDGET_BYTES - BaseTable::BYTES) / KeyTable::BYTES);
+static BYTES_LEFT: AtomicUsize = AtomicUsize::new(BUDGET_BYTES - WIDEST.bytes());
 
 /// A public key that gets faster once it has proved to be in use.
 pub(crate) struct TrustedKey {
     key: PublicKey,
     good: AtomicU32,
     /// Multiples of the negated key.
-    table: OnceLock<KeyTable>,
+    table: OnceLock<Table>,
 }
 
 impl TrustedKey {
@@ -61,27 +65,29 @@ impl TrustedKey {
     /// No thread waits for another's table, so a fork in mid-build leaves nobody stuck.
     fn build_tables(&self) {
         if !BASE_CLAIMED.swap(true, Relaxed) {
-            let _ = BASE.set(Table::of(ED25519_BASEPOINT_POINT));
+            let _ = BASE.set(Table::of(ED25519_BASEPOINT_POINT, WIDEST));
         }
+        let spend = |left| Some(left - Width::afforded(left)?.bytes());
         if self.table.get().is_none()
-            && KEY_TABLES_LEFT.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok()
-            && self.table.set(Table::of(-self.key.0.to_edwards())).is_err()
+            && let Some(width) =
+                BYTES_LEFT.fetch_update(Relaxed, Relaxed, spend).ok().and_then(Width::afforded)
+            && self.table.set(Table::of(-self.key.0.to_edwards(), width)).is_err()
         {
-            KEY_TABLES_LEFT.fetch_add(1, Relaxed);
+            BYTES_LEFT.fetch_add(width.bytes(), Relaxed);
         }
     }
 }
 
 impl Drop for TrustedKey {
     fn drop(&mut self) {
-        if self.table.get().is_some() {
-            KEY_TABLES_LEFT.fetch_add(1, Relaxed);
+        if let Some(table) = self.table.get() {
+            BYTES_LEFT.fetch_add(table.width.bytes(), Relaxed);
         }
     }
 }
 
 /// Whether `[s]B - [k]A` encodes to the signature's `R`, with `s` reduced and `R` of large order.
-fn check(base: &BaseTable, table: &KeyTable, key: &PublicKey, message: &[u8], signature: &Signature) -> bool {
+fn check(base: &Table, table: &Table, key: &PublicKey, message: &[u8], signature: &Signature) -> bool {
     let r = signature.0.r_bytes();
     let Some(s) = Scalar::from_canonical_bytes(*signature.0.s_bytes()).into_option() else {
         return false;
@@ -89,12 +95,14 @@ fn check(base: &BaseTable, table: &KeyTable, key: &PublicKey, message: &[u8], si
     // The tables outgrow the nearer caches, so each entry is asked for a few additions before its turn.
     let mut terms = ArrayVec::new();
     base.select(&s, &mut terms);
-    terms.iter().take(LOOK_AHEAD).for_each(prefetch);
+    terms.iter().take(1 + LOOK_AHEAD).for_each(prefetch);
     let hash = Sha512::new().chain_update(r).chain_update(key.0.as_bytes()).chain_update(message);
     table.select(&Scalar::from_bytes_mod_order_wide(&hash.finalize().into()), &mut terms);
 
-    let mut sum = EdwardsPoint::default();
-    for (at, &(negative, point)) in terms.iter().enumerate() {
+    let mut sum = terms
+        .first()
+        .map_or_else(Default::default, |&(negative, point)| if negative { -point } else { *point });
+    for (at, &(negative, point)) in terms.iter().enumerate().skip(1) {
         terms.get(at + LOOK_AHEAD).into_iter().for_each(prefetch);
         if negative { sum -= point } else { sum += point }
     }
@@ -108,39 +116,60 @@ fn prefetch(&(_, point): &Term<'_>) {
     }
 }
 
-/// For each window `w`, the points `d * 2^(BITS * w) * P` for `d` from 1 to `2^(BITS - 1)`.
-struct Table<const BITS: usize>(Box<[EdwardsPoint]>);
+/// The bits of a scalar that one lookup covers.
+#[derive(Clone, Copy)]
+struct Width(usize);
 
-impl<const BITS: usize> Table<BITS> {
+impl Width {
+    fn afforded(bytes_left: usize) -> Option<Self> {
+        (NARROWEST.0..=WIDEST.0).map(Self).rfind(|width| width.bytes() <= bytes_left / SHARE)
+    }
+
     /// A reduced scalar is barely over 2^252 at most, so its top digit never carries.
-    const WINDOWS: usize = 253usize.div_ceil(BITS);
-    const ROW: usize = 1 << (BITS - 1);
-    const BYTES: usize = Self::WINDOWS * Self::ROW * size_of::<EdwardsPoint>();
+    const fn windows(self) -> usize {
+        253usize.div_ceil(self.0)
+    }
 
-    fn of(mut unit: EdwardsPoint) -> Self {
-        let mut points = Vec::with_capacity(Self::WINDOWS * Self::ROW);
-        for _ in 0..Self::WINDOWS {
+    const fn row(self) -> usize {
+        1 << (self.0 - 1)
+    }
+
+    const fn bytes(self) -> usize {
+        self.windows() * self.row() * size_of::<EdwardsPoint>()
+    }
+}
+
+/// For each window `w`, the points `d * 2^(width * w) * P` for `d` from 1 to `2^(width - 1)`.
+struct Table {
+    width: Width,
+    points: Box<[EdwardsPoint]>,
+}
+
+impl Table {
+    fn of(mut unit: EdwardsPoint, width: Width) -> Self {
+        let mut points = Vec::with_capacity(width.windows() * width.row());
+        for _ in 0..width.windows() {
             let mut multiple = EdwardsPoint::default();
-            for _ in 0..Self::ROW {
+            for _ in 0..width.row() {
                 multiple += unit;
                 points.push(multiple);
             }
             unit = multiple + multiple;
         }
-        Self(points.into())
+        Self { width, points: points.into() }
     }
 
     /// Adds to `terms` the points whose signed sum is `[scalar]P`.
     fn select<'a>(&'a self, scalar: &Scalar, terms: &mut Terms<'a>) {
         let mut bytes = [0; 36];
         bytes[..32].copy_from_slice(scalar.as_bytes());
-        let mut carry = false;
-        for (window, row) in self.0.chunks_exact(Self::ROW).enumerate() {
-            let (at, shift) = (window * BITS / 8, window * BITS % 8);
+        let (width, mut carry) = (self.width.0, false);
+        for (window, row) in self.points.chunks_exact(self.width.row()).enumerate() {
+            let (at, shift) = (window * width / 8, window * width % 8);
             let bits = u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], 0]) as usize;
-            let digit = (bits >> shift) % (1 << BITS) + usize::from(carry);
-            carry = digit > Self::ROW;
-            let size = if carry { (1 << BITS) - digit } else { digit };
+            let digit = (bits >> shift) % (1 << width) + usize::from(carry);
+            carry = digit > row.len();
+            let size = if carry { (1 << width) - digit } else { digit };
             terms.extend(size.checked_sub(1).map(|index| (carry, &row[index])));
         }
     }

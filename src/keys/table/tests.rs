@@ -25,16 +25,16 @@ fn unreduce(signature: &mut [u8; 64]) {
 #[test]
 fn the_table_verifier_equals_verify_strict() {
     let mut rng = fastrand::Rng::with_seed(2);
-    let base = BaseTable::of(ED25519_BASEPOINT_POINT);
+    let base = Table::of(ED25519_BASEPOINT_POINT, WIDEST);
     let mut identity_above_the_prime = [0xff; 32];
     (identity_above_the_prime[0], identity_above_the_prime[31]) = (0xee, 0x7f);
 
     let mut verdicts = [0; 2];
-    for torsion in EIGHT_TORSION {
+    for (torsion, width) in EIGHT_TORSION.into_iter().zip((NARROWEST.0..=WIDEST.0).rev().cycle()) {
         let secret = scalar(&mut rng);
         let point = EdwardsPoint::mul_base(&secret) + torsion;
         let key = PublicKey::from_raw(point.compress().as_bytes()).unwrap();
-        let table = KeyTable::of(-point);
+        let table = Table::of(-point, Width(width));
         for _ in 0..800 {
             let message: Vec<u8> = (0..rng.usize(..300)).map(|_| rng.u8(..)).collect();
             let case = rng.u8(..8);
@@ -61,14 +61,13 @@ fn the_table_verifier_equals_verify_strict() {
 
 #[test]
 fn terms_sum_to_the_product_at_the_edges_of_each_window() {
-    fn agrees<const BITS: usize>() {
-        let table = Table::<BITS>::of(ED25519_BASEPOINT_POINT);
+    for width in (NARROWEST.0..=WIDEST.0).map(Width) {
+        let (table, row) = (Table::of(ED25519_BASEPOINT_POINT, width), width.row() as u16);
         let patterns = [0, 1, 0x7f, 0x80, 0x81, 0xff].map(|byte| {
             Scalar::from_bytes_mod_order(std::array::from_fn(|at| if at == 31 { byte & 0x0f } else { byte }))
         });
-        for scalar in patterns
-            .into_iter()
-            .chain([-Scalar::ONE].into_iter().chain([256u16, 257, 1024, 1025].map(Scalar::from)))
+        for scalar in
+            patterns.into_iter().chain([-Scalar::ONE].into_iter().chain([row, row + 1].map(Scalar::from)))
         {
             let mut terms = Terms::new();
             table.select(&scalar, &mut terms);
@@ -77,8 +76,6 @@ fn terms_sum_to_the_product_at_the_edges_of_each_window() {
             assert_eq!(sum, EdwardsPoint::mul_base(&scalar));
         }
     }
-    agrees::<9>();
-    agrees::<11>();
 }
 
 #[test]
