@@ -82,7 +82,9 @@ impl Pool {
 
     /// Looks at the files before SQLite does, which would delete an empty database's log.
     pub fn check(&mut self, path: &Path, stamp: Stamp) -> Result<()> {
-        self.companions.iter().try_for_each(|(path, id)| self::stamp(path, *id).map(drop))?;
+        if let Some((path, _)) = self.companions.iter().find(|(path, id)| identify(path).ok() != Some(*id)) {
+            return Err(replaced(path));
+        }
         if self.sound.is_some_and(|(sound, _)| sound == stamp) {
             return Ok(());
         }
@@ -143,11 +145,11 @@ impl Pool {
         )?;
         self.guard(path)?;
         if !self.has_connected() {
-            let identify = |path: PathBuf| match path.metadata() {
-                Ok(file) => Ok((path, file_id(&file))),
+            let with_id = |path: PathBuf| match identify(&path) {
+                Ok(id) => Ok((path, id)),
                 Err(cause) => Err(unavailable(&path, cause)),
             };
-            self.companions = vec![identify(log)?, identify(companion(path, "-shm"))?];
+            self.companions = vec![with_id(log)?, with_id(companion(path, "-shm"))?];
         }
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
         Ok(connection)
@@ -187,6 +189,22 @@ fn check_format(format: u32) -> Result<()> {
 
 pub(super) fn file_id(file: &Metadata) -> FileId {
     (file.dev(), file.ino(), file.created().ok())
+}
+
+/// Asks for no change time. Once that has been read, Linux stamps the next write exactly, and so every sync
+/// of the log would write its inode too.
+fn identify(path: &Path) -> std::io::Result<FileId> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{AtFlags, CWD, StatxFlags, makedev, statx};
+
+        if let Ok(file) = statx(CWD, path, AtFlags::empty(), StatxFlags::INO | StatxFlags::BTIME) {
+            let born = Duration::new(file.stx_btime.tv_sec as u64, file.stx_btime.tv_nsec);
+            let device = makedev(file.stx_dev_major, file.stx_dev_minor);
+            return Ok((device, file.stx_ino, SystemTime::UNIX_EPOCH.checked_add(born)));
+        }
+    }
+    path.metadata().map(|file| file_id(&file))
 }
 
 /// Fails unless the path still names the file that was opened: a write to any other would be lost.
