@@ -5,7 +5,7 @@ use std::fmt;
 use arrayvec::ArrayString;
 
 use crate::canonical::{Canonical, Plain};
-use crate::error::{Result, Spelled, parse_spelled, spelled};
+use crate::error::{Error, Result, Spelled, parse_spelled, spelled};
 use crate::keys;
 
 /// Declares a short ASCII identifier, held inline so that parsing one allocates nothing.
@@ -115,7 +115,7 @@ impl BondId {
 
     /// Reads an id as a person types it, in either case. On the wire only lower case is valid.
     pub fn typed(text: &str) -> Result<Self> {
-        text.to_ascii_lowercase().parse().map_err(|error: crate::Error| error.about("bond id"))
+        text.to_ascii_lowercase().parse().map_err(|error: Error| error.about("bond id"))
     }
 
     /// [`Self::typed`], for an optional field of a call's options.

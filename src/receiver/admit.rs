@@ -5,7 +5,7 @@ use super::accept::{Decision, replay};
 use super::examine::{Account, Examined};
 use crate::canonical;
 use crate::context::{IssuerName, RelationshipId};
-use crate::error::{Class, Reason, Result};
+use crate::error::{Class, Error, Reason, Result};
 use crate::objects::{Envelope, Manifest, Runtime, Verdict};
 use crate::store::{Admission, Fact, Held, Ledger, Subject};
 
@@ -77,7 +77,7 @@ fn again(
     issuer: &IssuerName,
     envelope: &Envelope,
     in_good_standing: bool,
-) -> Result<crate::Error> {
+) -> Result<Error> {
     let Admission { bond_id, key, content_digest, signature, relationship_id, .. } = &held.admission;
     if *content_digest != envelope.content_digest() || ledger.issuer_of(key)? != *issuer {
         return Ok(Reason::BondConflict

@@ -14,7 +14,7 @@ pub use render::Rendering;
 use crate::canonical::Digest;
 use crate::clock;
 use crate::context::IssuerName;
-use crate::error::{Reason, Result};
+use crate::error::{Error, Reason, Result};
 use crate::keys::{PublicKey, Signature, TrustedKey};
 use crate::objects::{Body, Claims, Envelope, Manifest, Signed, SignedObject, check_fresh};
 use crate::policy::Policy;
@@ -200,7 +200,7 @@ impl Verifier {
     }
 }
 
-pub(crate) fn untrusted() -> crate::Error {
+pub(crate) fn untrusted() -> Error {
     Reason::BadSignature
         .because("no trusted key signed this: it was altered, or the sender's public key was not given")
 }

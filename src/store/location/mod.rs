@@ -68,9 +68,10 @@ impl Location {
     pub fn workshop(&self) -> Result<Workshop> {
         match self {
             Self::File(path) => sqlite::workshop(path),
+            // The place is fixed, since the library reads no environment variable.
             #[cfg(feature = "postgres")]
-            Self::Postgres(_) => Workshop::of(postgres::workshop()?)
-                .map_err(|cause| Reason::StoreUnavailable.because(format!("the temporary folder: {cause}"))),
+            Self::Postgres(_) => Workshop::within(Path::new("/tmp"))
+                .map_err(|cause| Reason::StoreUnavailable.because(format!("/tmp: {cause}"))),
         }
     }
 }

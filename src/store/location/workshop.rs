@@ -27,8 +27,10 @@ impl Workshop {
     pub fn within(parent: &Path) -> io::Result<Self> {
         let mut builder = tempfile::Builder::new();
         builder.prefix(PREFIX).permissions(Permissions::from_mode(0o700));
-        let workshop = Self::of(builder.tempdir_in(parent)?)?;
-        let owner = workshop.folder.path().metadata()?.uid();
+        let folder = builder.tempdir_in(parent)?;
+        let lock = open_lock(folder.path())?;
+        lock.lock()?;
+        let owner = folder.path().metadata()?.uid();
         for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
             // Neither a link nor another user's folder is ours to remove.
             if entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes())
@@ -38,13 +40,6 @@ impl Workshop {
                 let _ = remove_if_abandoned(&entry.path());
             }
         }
-        Ok(workshop)
-    }
-
-    /// Takes over an empty, private folder.
-    pub fn of(folder: TempDir) -> io::Result<Self> {
-        let lock = open_lock(folder.path())?;
-        lock.lock()?;
         Ok(Self { _lock: lock, folder })
     }
 

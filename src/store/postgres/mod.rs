@@ -12,14 +12,10 @@ mod tls;
 mod transaction;
 mod wire;
 
-use std::fs::Permissions;
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 use std::sync::Mutex;
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
-use tempfile::TempDir;
 
 pub(super) use address::Address;
 
@@ -88,14 +84,6 @@ pub(super) fn create(address: &Address, first: &Changes) -> Result<()> {
         session.script("COMMIT", limit).map_err(|fault| fault.while_committing().into())
     };
     attempt().map_err(|fault| Error::from(fault).about(address))
-}
-
-/// A private local folder. Its place is fixed, since the library reads no environment variable.
-pub(super) fn workshop() -> Result<TempDir> {
-    let parent = Path::new("/tmp");
-    let mut builder = tempfile::Builder::new();
-    builder.prefix("parabiont-").permissions(Permissions::from_mode(0o700));
-    builder.tempdir_in(parent).map_err(|cause| Error::file(parent, cause))
 }
 
 impl Engine for Postgres {
