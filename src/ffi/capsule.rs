@@ -155,10 +155,12 @@ pub extern "C" fn parabiont_capsule_item(
 ) -> parabiont_status {
     let item = |[id, kind, topic, text]: [parabiont_str; 4]| parabiont_item { id, kind, topic, text };
     fill(out, item([parabiont_str::EMPTY; 4]), err, || {
-        if index >= need(capsule, "capsule")?.capsule.state().len() {
+        let capsule = need(capsule, "capsule")?;
+        if index >= capsule.capsule.state().len() {
             return Err(Reason::ArgumentInvalid.because("index is past the last item"));
         }
-        Ok(item([0, 1, 2, 3].map(|offset| field(capsule, Fields::BEFORE_ITEMS + index * 4 + offset))))
+        let (fields, first) = (capsule.fields(), Fields::BEFORE_ITEMS + index * 4);
+        Ok(item(std::array::from_fn(|offset| fields.span(first + offset, first + offset))))
     })
 }
 
