@@ -49,6 +49,7 @@ func operationsOn(scene string) map[string]func(call) {
 	return map[string]func(call){
 		"peer-verify": func(c call) { standard.verify(c.data[0]) },
 		"peer-jwt":    func(c call) { standard.verifyJWT(c.data[0]) },
+		"bare-cgo":    func(c call) { bareCgo(c.data[0]) },
 		"start-up":    func(call) { check(loadVerifier().Close()) },
 		"verify":      func(c call) { use(verifier.Verify(c.data[0])) },
 		"render": func(c call) {

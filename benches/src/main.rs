@@ -1,6 +1,7 @@
 //! Times libparabiont through its C ABI, its bindings and its command line. Start it with `benches/run`.
 
 mod abi;
+mod bare;
 mod chart;
 mod claims;
 mod peers;

@@ -35,31 +35,36 @@ pub fn run(run: &mut Run) -> Result<()> {
     let bond_ids = scene.fill(&scene::receiver(&verifier, &location)?.1, 300, TYPICAL, TEXTS[1])?;
     let mut table = Table::new(
         "Typical envelopes a second, on loopback. Each client is a thread with its own connection, and they \
-         share the machine with the server.",
-        "Clients|Bare inserts|Accepts|Time over a bare insert|In batches of 100|Speed-up|Reads",
+         share the machine with the server. Bare inserts share their flushes; inserts in turn take one lock, as \
+         the writers of one history must.",
+        "Clients|Bare inserts|Inserts in turn|Accepts|Time over a bare insert|Over one in turn|In batches of 100|Speed-up|Reads",
     );
     let (counts, a_round): (&[usize], usize) =
         if run.quick { (&[1, 2], 50) } else { (&[1, 2, 4, 8, 16], 320) };
     for &clients in counts {
         let receivers = (0..clients).map(|_| Ok(scene::receiver(&verifier, &location)?.1));
         let receivers = receivers.collect::<Result<Vec<_>>>()?;
-        let connect = |_| -> Result<_> {
-            let mut client = Client::connect(&url, NoTls)?;
-            let insert = client.prepare(&format!("INSERT INTO {name} (envelope) VALUES ($1)"))?;
-            Ok((client, insert))
+        let inserting = |source: &str| -> Result<_> {
+            let connect = |_| -> Result<_> {
+                let mut client = Client::connect(&url, NoTls)?;
+                let insert = client.prepare(&format!("INSERT INTO {name} (envelope) {source}"))?;
+                Ok((client, insert))
+            };
+            let connections = (0..clients).map(connect).collect::<Result<Vec<_>>>()?;
+            Ok(in_parallel(connections, fresh, |(client, insert), it| {
+                client.execute(&*insert, &[&it.as_bytes()])
+            }))
         };
-        let connections = (0..clients).map(connect).collect::<Result<Vec<_>>>()?;
         let batch = || (0..BATCH).map(|_| fresh()).collect::<Vec<_>>();
         let mut batches = in_parallel(&receivers, batch, |receiver, all| receiver.accept_batch(all));
         let any_bond = || &bond_ids[fastrand::usize(..bond_ids.len())];
 
         let calls = a_round / clients;
-        let [bare, single, batched, read] = Pace { budget: run.pace.budget * 2, ..run.pace }.race(
+        let [bare, in_turn, single, batched, read] = Pace { budget: run.pace.budget * 2, ..run.pace }.race(
             calls,
             [
-                in_parallel(connections, fresh, |(client, insert), it| {
-                    client.execute(&*insert, &[&it.as_bytes()])
-                }),
+                inserting("VALUES ($1)")?,
+                inserting("SELECT $1::bytea FROM pg_advisory_xact_lock(1)")?,
                 in_parallel(&receivers, fresh, |receiver, envelope| receiver.accept(envelope)),
                 Box::new(move |_| {
                     let each = calls.div_ceil(BATCH);
@@ -73,8 +78,10 @@ pub fn run(run: &mut Run) -> Result<()> {
         table.add(row![
             clients,
             rate(bare),
+            rate(in_turn),
             rate(single),
             times(ratio),
+            times(single / in_turn),
             rate(batched),
             times(speed_up),
             rate(read)

@@ -1,6 +1,8 @@
 //! The same calls on a store of a thousand bonds and on one of a million.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io;
+use std::os::fd::AsRawFd;
 use std::time::Instant;
 
 use crate::claims::SMALL;
@@ -18,6 +20,22 @@ pub const STREAMING_MIB: f64 = 8.0;
 struct Filled {
     path: String,
     bond_ids: Vec<String>,
+}
+
+impl Filled {
+    fn load(&self) -> Result<()> {
+        io::copy(&mut File::open(&self.path)?, &mut io::sink())?;
+        Ok(())
+    }
+
+    fn evict(&self) -> Result<()> {
+        let file = File::open(&self.path)?;
+        // SAFETY: the descriptor is open, and the call only gives advice.
+        match unsafe { libc::posix_fadvise(file.as_raw_fd(), 0, 0, libc::POSIX_FADV_DONTNEED) } {
+            0 => Ok(()),
+            code => Err(io::Error::from_raw_os_error(code).into()),
+        }
+    }
 }
 
 pub fn run(run: &mut Run) -> Result<()> {
@@ -39,7 +57,7 @@ pub fn run(run: &mut Run) -> Result<()> {
 
     let mut table = Table::new(
         format!(
-            "Microseconds a call, on bonds picked at random. The large store has {many}. Accepts come last, and add up to 1,500 to each."
+            "Microseconds a call, on bonds picked at random, with both files in the kernel's cache. The large store has {many}. Accepts come last, and add up to 1,500 to each."
         ),
         "Call|1,000 bonds|Large store|Ratio",
     );
@@ -47,6 +65,7 @@ pub fn run(run: &mut Run) -> Result<()> {
         table.add(row![call, figure(few), figure(lots), times(lots / few)]);
         run.targets.at_most(format!("{call} at {many} bonds: time over that at 1,000"), lots / few, 1.5, "×");
     };
+    stores.iter().try_for_each(Filled::load)?;
     // No other handle is open yet, so this is the whole cost of opening and closing.
     let open = stores.each_ref().map(|store| prepared(|_| (), |()| abi::store_open(&store.path, false)));
     add("Open", run.pace.race(5, open));
@@ -54,8 +73,16 @@ pub fn run(run: &mut Run) -> Result<()> {
     let handles =
         [scene::receiver(&verifier, &stores[0].path)?, scene::receiver(&verifier, &stores[1].path)?];
     let both = [0, 1].map(|at| (&stores[at].bond_ids, &handles[at].0, &handles[at].1));
-    let read = both.map(|(ids, _, receiver)| prepared(|n| &ids[n % ids.len()], |id| receiver.read(id)));
-    add("Read", run.pace.race(SMALL.calls, read));
+    let read = |first: usize| {
+        both.map(|(ids, _, receiver)| {
+            prepared(move |n| &ids[(first + n) % ids.len()], |id| receiver.read(id))
+        })
+    };
+    // How much of a large file the kernel keeps is up to the machine, so both extremes are timed.
+    stores[1].evict()?;
+    let [_, from_disk] = run.pace.race(SMALL.calls, read(0));
+    stores.iter().try_for_each(Filled::load)?;
+    add("Read", run.pace.race(SMALL.calls, read(stores[1].bond_ids.len() / 2)));
 
     // A fixed number of rounds, so that the small store stays small and does not run out of live bonds.
     let counted = |rounds| Pace { rounds, budget: Default::default() };
@@ -65,6 +92,7 @@ pub fn run(run: &mut Run) -> Result<()> {
     let accept = both.map(|(.., receiver)| prepared(fresh, |envelope| receiver.accept(envelope)));
     add("Accept", counted(run.pace.rounds).race(250, accept));
     table.print();
+    println!("With the large file dropped from the kernel's cache, a read takes {}.\n", time(from_disk));
     Ok(())
 }
 

@@ -13,8 +13,11 @@ type Race<'a> = &'a dyn Fn(Pace, usize, &[String]) -> [f64; 2];
 
 pub fn run(run: &mut Run) -> Result<()> {
     let scene = Scene::new()?;
-    let mut table =
-        Table::new("Verifications a second, items read.", "From|Size|Text|One thread|Two threads|Ratio");
+    let mut table = Table::new(
+        "Verifications a second, items read. \"Any C call\" leaves the library out: it is a plain loop in C of \
+ about the same length, and one copy of the input.",
+        "From|Size|Text|One thread|Two threads|Ratio",
+    );
     let verifier = scene.verifier()?;
     let in_c: Race = &|pace, calls, envelopes| {
         let contender = |threads| -> Contender {
@@ -27,15 +30,19 @@ pub fn run(run: &mut Run) -> Result<()> {
     compare(run, &mut table, &scene, "C", in_c, &[TYPICAL, LARGE]);
 
     // Python holds its lock while it builds the items, so only large envelopes have a target there.
-    let rest = [(Language::Python, &[LARGE][..]), (Language::Go, &[TYPICAL, LARGE])];
-    let outcome = rest.into_iter().try_for_each(|(language, with_target)| {
+    let rest = [
+        (Language::Python, "verify", "Python", &[LARGE][..]),
+        (Language::Go, "verify", "Go", &[TYPICAL, LARGE]),
+        (Language::Go, "bare-cgo", "Go, any C call", &[]),
+    ];
+    let outcome = rest.into_iter().try_for_each(|(language, operation, from, with_target)| {
         let worker = Worker::start(language, &scene)?;
         let in_worker: Race = &|pace, calls, envelopes| {
             let files: Vec<_> = envelopes.iter().map(|envelope| Call::file(scene.file(envelope))).collect();
             let file = |number| Call::clone(&files[number % files.len()]);
-            pace.race(calls, [1, 2].map(|threads| worker.prepared("verify", threads, file)))
+            pace.race(calls, [1, 2].map(|threads| worker.prepared(operation, threads, file)))
         };
-        compare(run, &mut table, &scene, language.name(), in_worker, with_target);
+        compare(run, &mut table, &scene, from, in_worker, with_target);
         Ok(())
     });
     table.print();

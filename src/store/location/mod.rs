@@ -29,7 +29,7 @@ impl Location {
             }
             #[cfg(not(feature = "postgres"))]
             Some(("postgres" | "postgresql", _)) => Err(Reason::NotBuilt
-                .because("this build has no PostgreSQL engine; build it with the cargo feature `postgres`")),
+                .because("this build has no PostgreSQL engine; build it with `make FEATURES='default postgres'`, or the cargo feature `postgres`")),
             _ if may_hold_password(&text) => Err(Reason::ArgumentInvalid
                 .because("a store is the path of a file, or a URL that starts with postgres://")),
             // A later change of working folder must not change which store this is.

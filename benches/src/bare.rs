@@ -1,0 +1,96 @@
+//! SQLite with no library around it: the least that any durable store does, and the least that this one must.
+
+use std::fs;
+use std::hint::black_box;
+
+use rusqlite::{Connection, params};
+
+use crate::Result;
+
+/// The library's own.
+const SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+    PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA trusted_schema = OFF";
+
+/// About the length of an admission's record.
+const RECORD_BYTES: usize = 800;
+
+pub struct Bare(Connection);
+
+impl Bare {
+    fn open(path: &str, schema: &str) -> Result<Self> {
+        let connection = Connection::open(path)?;
+        connection.execute_batch(schema)?;
+        connection.execute_batch(SETTINGS)?;
+        Ok(Self(connection))
+    }
+
+    /// One table with no index, for [`Self::insert`].
+    pub fn table(path: &str) -> Result<Self> {
+        Self::open(path, "CREATE TABLE envelopes (seq INTEGER PRIMARY KEY, envelope BLOB NOT NULL)")
+    }
+
+    /// The store's tables, for [`Self::admit`].
+    pub fn tables(path: &str) -> Result<Self> {
+        let bare = Self::open(path, include_str!("../../src/store/sqlite/schema.sql"))?;
+        bare.0.pragma_update(None, "wal_autocheckpoint", 2000)?;
+        Ok(bare)
+    }
+
+    /// A store that the library has filled, for [`Self::look_up`].
+    pub fn store(path: &str) -> Result<Self> {
+        Self::open(path, "")
+    }
+
+    fn run(&self, sql: &str, params: impl rusqlite::Params) -> Result<()> {
+        self.0.prepare_cached(sql)?.execute(params)?;
+        Ok(())
+    }
+
+    pub fn insert(&self, envelope: &str) -> Result<()> {
+        self.run("INSERT INTO envelopes (envelope) VALUES (?)", [envelope.as_bytes()])
+    }
+
+    /// Writes the rows of an admission. It looks nothing up, and neither hashes, pads nor locks.
+    pub fn admit(&self, envelope: &str) -> Result<()> {
+        let random = fastrand::u128(..);
+        let (subject, hash) = (format!("bond/{random:-<36x}"), format!("{random:064x}"));
+        self.run("BEGIN IMMEDIATE", [])?;
+        self.run(
+            "INSERT INTO history VALUES (NULL, ?, ?, ?)",
+            params![subject, hash, " ".repeat(RECORD_BYTES)],
+        )?;
+        let seq = self.0.last_insert_rowid();
+        self.run("INSERT INTO state VALUES (?, ?)", params![subject, hash])?;
+        self.run("INSERT OR REPLACE INTO head VALUES (1, ?, ?)", params![seq, hash])?;
+        self.run("INSERT INTO objects VALUES (?, ?)", params![seq, envelope.as_bytes()])?;
+        self.run("COMMIT", [])
+    }
+
+    /// Looks at the three files, then fetches both copies of all that could close a bond, and its envelope.
+    /// It neither checks nor parses a row.
+    pub fn look_up(&self, bond_id: &str, key: &str) -> Result<()> {
+        for suffix in ["", "-wal", "-shm"] {
+            black_box(fs::metadata([self.0.path().ok_or("no file")?, suffix].concat())?);
+        }
+        self.run("BEGIN", [])?;
+        let mut copies = self.0.prepare_cached(
+            "SELECT seq, record FROM history WHERE seq = (SELECT max(seq) FROM history WHERE subject = ?1)
+             UNION ALL SELECT NULL, record FROM state WHERE subject = ?1",
+        )?;
+        let mut seq = None::<i64>;
+        for subject in [
+            &["store"][..],
+            &["key", key],
+            &["revoked", bond_id],
+            &["descent", bond_id, key],
+            &["line", bond_id, key],
+            &["bond", bond_id],
+        ] {
+            let found = copies.query_map([subject.join("/")], |row| row.get(0))?;
+            seq = found.collect::<rusqlite::Result<Vec<_>>>()?.first().copied().flatten();
+        }
+        let mut object = self.0.prepare_cached("SELECT padded FROM objects WHERE seq = ?")?;
+        black_box(object.query_row([seq], |row| Ok(row.get_ref(0)?.as_bytes().map(<[u8]>::len)))??);
+        self.run("COMMIT", [])
+    }
+}
