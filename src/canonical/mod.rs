@@ -66,6 +66,7 @@ fn sequence<T>(
 pub(crate) struct Plain<'a>(pub &'a str);
 
 impl Canonical for Plain<'_> {
+    #[inline(always)]
     fn write(&self, out: &mut Vec<u8>) {
         out.push(b'"');
         out.extend_from_slice(self.0.as_bytes());

@@ -96,11 +96,13 @@ pub(crate) fn unquoted(error: &dyn fmt::Display) -> String {
 pub(crate) struct Object<T>(pub T);
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Object<T> {
+    #[inline]
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         object(input).map(Self)
     }
 }
 
+#[inline]
 pub(crate) fn object<'de, D: Deserializer<'de>, T: Deserialize<'de>>(input: D) -> Result<T, D::Error> {
     struct Visitor<T>(PhantomData<T>);
 
@@ -111,6 +113,7 @@ pub(crate) fn object<'de, D: Deserializer<'de>, T: Deserialize<'de>>(input: D) -
             f.write_str("an object")
         }
 
+        #[inline]
         fn visit_map<A: de::MapAccess<'de>>(self, members: A) -> Result<T, A::Error> {
             T::deserialize(MapAccessDeserializer::new(members))
         }

@@ -27,8 +27,9 @@ macro_rules! identifier {
                 $spelling.into()
             }
 
+            #[inline]
             fn from_text(text: &str) -> Option<Self> {
-                ArrayString::from(text).ok().filter(|_| $check(text.as_bytes())).map(Self)
+                $check(text.as_bytes()).then(|| ArrayString::from(text).ok().map(Self))?
             }
         }
 
@@ -41,6 +42,7 @@ macro_rules! identifier {
         }
 
         impl Canonical for $name {
+            #[inline]
             fn write(&self, out: &mut Vec<u8>) {
                 Plain(&self.0).write(out);
             }

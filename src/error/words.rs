@@ -114,6 +114,7 @@ impl<T: Spelled> de::Visitor<'_> for SpelledVisitor<T> {
         f.write_str(&T::spelling())
     }
 
+    #[inline]
     fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
         T::from_text(text).ok_or_else(|| E::custom(format_args!("expected {}", T::spelling())))
     }

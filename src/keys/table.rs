@@ -111,7 +111,7 @@ fn check(base: &Table, table: &Table, key: &PublicKey, message: &[u8], signature
 }
 
 fn prefetch(&(_, point): &Term<'_>) {
-    for offset in [0, 64, 128, size_of::<EdwardsPoint>() - 1] {
+    for offset in [0, 64, 128] {
         branches::prefetch_read_data::<_, 0>(std::ptr::from_ref(point).wrapping_byte_add(offset));
     }
 }
@@ -135,15 +135,19 @@ impl Width {
     }
 
     const fn bytes(self) -> usize {
-        self.windows() * self.row() * size_of::<EdwardsPoint>()
+        self.windows() * self.row() * size_of::<Aligned>()
     }
 }
 
 /// For each window `w`, the points `d * 2^(width * w) * P` for `d` from 1 to `2^(width - 1)`.
 struct Table {
     width: Width,
-    points: Box<[EdwardsPoint]>,
+    points: Box<[Aligned]>,
 }
+
+/// So placed, a point lies in three cache lines and never four.
+#[repr(align(32))]
+struct Aligned(EdwardsPoint);
 
 impl Table {
     fn of(mut unit: EdwardsPoint, width: Width) -> Self {
@@ -152,7 +156,7 @@ impl Table {
             let mut multiple = EdwardsPoint::default();
             for _ in 0..width.row() {
                 multiple += unit;
-                points.push(multiple);
+                points.push(Aligned(multiple));
             }
             unit = multiple + multiple;
         }
@@ -170,7 +174,7 @@ impl Table {
             let digit = (bits >> shift) % (1 << width) + usize::from(carry);
             carry = digit > row.len();
             let size = if carry { (1 << width) - digit } else { digit };
-            terms.extend(size.checked_sub(1).map(|index| (carry, &row[index])));
+            terms.extend(size.checked_sub(1).map(|index| (carry, &row[index].0)));
         }
     }
 }
