@@ -9,12 +9,15 @@ use tokio_postgres::types::{IsNull, ToSql, Type, accepts, to_sql_checked};
 use super::session::{Param, Query};
 use crate::store::engine::Changes;
 
+/// It takes the first of the objects along, as each further statement costs the server a packet.
 const APPEND: &str = "
     WITH appended AS (
         INSERT INTO history SELECT unnest($1::bigint[]), unnest($2::bytea[]), unnest($3::text[]), unnest($4::text[])
     ), stated AS (
         INSERT INTO state SELECT unnest($5::bytea[]), unnest($6::text[])
         ON CONFLICT (subject) DO UPDATE SET record = excluded.record
+    ), kept AS (
+        INSERT INTO objects SELECT unnest($9::bigint[]), unnest($10::bytea[]) ON CONFLICT DO NOTHING
     )
     INSERT INTO head VALUES (1, $7, $8) ON CONFLICT (id) DO UPDATE SET seq = excluded.seq, hash = excluded.hash";
 const KEEP: &str =
@@ -31,10 +34,12 @@ const MESSAGE_BYTES: usize = 256 << 20;
 pub(super) fn with_queries<T>(changes: &Changes, send: impl FnOnce(&[Query<'_>]) -> T) -> T {
     let Changes { rows, objects, erased, refusals, refusals_dropped, scrub: _ } = changes;
     let mut queries: Vec<(_, Vec<Box<dyn ToSql + Sync>>)> = Vec::new();
+    let largest = objects.iter().map(|(_, object)| object.len()).max().unwrap_or(0);
+    let mut loads = objects.chunks(1 + MESSAGE_BYTES / (1 + largest));
     if let Some(last) = rows.last() {
         let latest: HashMap<_, _> =
             rows.iter().filter_map(|row| Some((row.subject.as_ref()?.as_bytes(), row.state()))).collect();
-        let params = vec![
+        let mut params = vec![
             array(rows.iter().map(|row| row.seq)),
             array(rows.iter().map(|row| row.subject.as_ref().map(String::as_bytes))),
             array(rows.iter().map(|row| &row.hash)),
@@ -44,13 +49,10 @@ pub(super) fn with_queries<T>(changes: &Changes, send: impl FnOnce(&[Query<'_>])
             Box::new(last.seq),
             Box::new(&last.hash),
         ];
+        params.extend(columns(loads.next().unwrap_or_default()));
         queries.push((APPEND, params));
     }
-    let largest = objects.iter().map(|(_, object)| object.len()).max().unwrap_or(0);
-    for objects in objects.chunks(1 + MESSAGE_BYTES / (1 + largest)) {
-        let texts = array(objects.iter().map(|(_, object)| Unlogged(object)));
-        queries.push((KEEP, vec![array(objects.iter().map(|(seq, _)| seq)), texts]));
-    }
+    queries.extend(loads.map(|load| (KEEP, columns(load))));
     if !erased.is_empty() {
         queries.push((ERASE, vec![Box::new(erased)]));
     }
@@ -64,6 +66,10 @@ pub(super) fn with_queries<T>(changes: &Changes, send: impl FnOnce(&[Query<'_>])
     let params: Vec<Vec<Param<'_>>> =
         queries.iter().map(|(_, params)| params.iter().map(|param| &**param as _).collect()).collect();
     send(&queries.iter().zip(&params).map(|((sql, _), params)| (*sql, &params[..])).collect::<Vec<_>>())
+}
+
+fn columns(objects: &[(i64, Vec<u8>)]) -> Vec<Box<dyn ToSql + Sync + '_>> {
+    vec![array(objects.iter().map(|(seq, _)| seq)), array(objects.iter().map(|(_, object)| Unlogged(object)))]
 }
 
 fn array<'a, T: ToSql + Sync + 'a>(values: impl Iterator<Item = T>) -> Box<dyn ToSql + Sync + 'a> {

@@ -1,5 +1,7 @@
 //! The queries that read a store.
 
+use std::sync::LazyLock;
+
 use tokio_postgres::Row as Found;
 
 use super::session::{Param, column};
@@ -7,12 +9,25 @@ use super::transaction::Transaction;
 use crate::error::Result;
 use crate::store::engine::{Copies, Ends, Row, Rows};
 
-pub(super) const ENDS: &str = "
-    SELECT last.*, head.seq, head.hash,
+// The range keeps the planner from walking the whole history backwards, as it may for `=`.
+const COPIES: &str = "
+    SELECT last.*, (SELECT record FROM state WHERE subject = wanted), place, NULL::bigint, NULL::bigint, NULL::bigint
+    FROM unnest($1::bytea[]) WITH ORDINALITY AS asked (wanted, place)
+    LEFT JOIN LATERAL (
+        SELECT seq, subject, hash, record FROM history
+        WHERE subject >= wanted AND subject <= wanted ORDER BY subject DESC, seq DESC LIMIT 1
+    ) last ON true";
+const ENDS: &str = "
+    SELECT last.*, head.hash, NULL::bigint, head.seq,
            (SELECT max(number) FROM refusals), (SELECT count FROM refusals_dropped WHERE id = 1)
     FROM (SELECT) one
     LEFT JOIN (SELECT seq, subject, hash, record FROM history ORDER BY seq DESC LIMIT 1) last ON true
     LEFT JOIN head ON id = 1";
+
+static ONLY_COPIES: LazyLock<String> = LazyLock::new(|| format!("{COPIES} ORDER BY place"));
+/// Nearly every write needs the ends, so its first lookup brings them along, as the last row.
+static COPIES_AND_ENDS: LazyLock<String> =
+    LazyLock::new(|| format!("{COPIES} UNION ALL {ENDS} ORDER BY place"));
 
 impl Transaction<'_> {
     fn all<T>(
@@ -44,18 +59,16 @@ impl Rows for Transaction<'_> {
         if subjects.is_empty() {
             return Ok(Vec::new());
         }
-        let sql = "SELECT last.*, (SELECT record FROM state WHERE subject = wanted)
-                   FROM unnest($1::bytea[]) WITH ORDINALITY AS asked (wanted, place)
-                   LEFT JOIN LATERAL (
-                       SELECT seq, subject, hash, record FROM history
-                       WHERE subject >= wanted AND subject <= wanted ORDER BY subject DESC, seq DESC LIMIT 1
-                   ) last ON true
-                   ORDER BY place";
-        // The range keeps the planner from walking the whole history backwards, as it may for `=`.
         let subjects: Vec<_> = subjects.iter().map(|subject| subject.as_bytes()).collect();
-        self.all(sql, &[&subjects], |found| {
-            Ok(Copies { history: history_row(found)?, state: column(found, 4)? })
-        })
+        let sql = if self.is_about_to_write() { &COPIES_AND_ENDS } else { &ONLY_COPIES };
+        let mut found = self.ask((sql, &[&subjects]))?;
+        if found.len() > subjects.len() {
+            self.ends = found.pop();
+        }
+        found
+            .iter()
+            .map(|found| Ok(Copies { history: history_row(found)?, state: column(found, 4)? }))
+            .collect()
     }
 
     fn subjects(&mut self, after: &str, before: &str, limit: usize) -> Result<Vec<String>> {
@@ -82,12 +95,13 @@ impl Rows for Transaction<'_> {
     }
 
     fn ends(&mut self) -> Result<Ends> {
-        let found = &self.ends.take().map_or_else(|| self.ask((ENDS, &[])), Ok)?[0];
+        let found =
+            &self.ends.take().map_or_else(|| self.ask((ENDS, &[])).map(|mut rows| rows.remove(0)), Ok)?;
         Ok(Ends {
             last: history_row(found)?,
-            head: column::<Option<_>>(found, 4)?.zip(column(found, 5)?),
-            refusals_kept: column::<Option<_>>(found, 6)?.unwrap_or(0),
-            refusals_dropped: column::<Option<_>>(found, 7)?.unwrap_or(0),
+            head: column::<Option<_>>(found, 6)?.zip(column(found, 4)?),
+            refusals_kept: column::<Option<_>>(found, 7)?.unwrap_or(0),
+            refusals_dropped: column::<Option<_>>(found, 8)?.unwrap_or(0),
         })
     }
 

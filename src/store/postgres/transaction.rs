@@ -7,7 +7,6 @@ use tokio_postgres::Row;
 use super::Postgres;
 use super::fault::{Fault, locked, unavailable};
 use super::pool::{Lane, Place};
-use super::rows::ENDS;
 use super::session::{Query, Session};
 use crate::error::{Error, Reason, Result};
 
@@ -30,8 +29,8 @@ pub(super) struct Transaction<'a> {
     stage: Stage,
     /// How long the server may stay silent, once it has begun.
     pub limit: Duration,
-    /// The answer to [`ENDS`], which a write asks for as it begins because nearly every one needs it.
-    pub ends: Option<Vec<Row>>,
+    /// Where the history ends, if a lookup has brought that along.
+    pub ends: Option<Row>,
     /// Whether it goes on after a query has met damage, as a restore must.
     pub salvaging: bool,
 }
@@ -58,6 +57,10 @@ impl<'a> Transaction<'a> {
     fn new(engine: &'a Postgres, place: Place<'a>, deadline: Option<Instant>) -> Self {
         let limit = engine.address.timeout;
         Self { engine, place, deadline, stage: Stage::Unbegun, limit, ends: None, salvaging: false }
+    }
+
+    pub fn is_about_to_write(&self) -> bool {
+        self.deadline.is_some() && matches!(self.stage, Stage::Unbegun)
     }
 
     pub fn ask(&mut self, query: Query<'_>) -> Result<Vec<Row>> {
@@ -139,22 +142,19 @@ impl<'a> Transaction<'a> {
         let left = deadline.saturating_duration_since(Instant::now());
         // Zero would mean no limit.
         let lock = [&self.engine.lock as _, &left.as_millis().max(1).to_string() as _];
-        let ends = (!self.salvaging).then_some((ENDS, &[][..]));
-        let queries = [&[(BEGIN_WRITE, &[][..]), (LOCK, &lock)], ends.as_slice(), first.as_slice()].concat();
+        let queries = [&[(BEGIN_WRITE, &[][..]), (LOCK, &lock)], first.as_slice()].concat();
         let (limit, is_hurried) = (self.limit.min(left + GRACE), left + GRACE < self.limit);
         let answers = self.session(limit).and_then(|session| {
             session.prepare(&queries, limit)?;
             session.exchange(&queries, left + GRACE)
         });
-        let mut answers = match answers {
+        match answers {
             // Too short a wait to tell a dead server from a busy one, so the caller may try for longer.
             Err(Fault::Silent) if is_hurried => {
-                return Err(Reason::StoreLocked.because("the server is busy or silent; try again").into());
+                Err(Reason::StoreLocked.because("the server is busy or silent; try again").into())
             }
-            answers => answers?.into_iter().skip(2),
-        };
-        self.ends = ends.and_then(|_| answers.next());
-        Ok(answers.next().unwrap_or_default())
+            answers => Ok(answers?.into_iter().nth(2).unwrap_or_default()),
+        }
     }
 
     fn session(&mut self, limit: Duration) -> Result<&mut Session, Fault> {
