@@ -52,19 +52,25 @@ impl Fields {
             issued_at.format(capsule.issued_at()),
             expires_at.format(capsule.expires_at()),
         ];
-        let items = capsule
-            .state()
-            .iter()
-            .flat_map(|item| [item.id.as_str(), item.kind.as_str(), item.topic.as_str(), &item.text]);
-        let fields = header.into_iter().chain(items);
-        let mut block = Vec::with_capacity(fields.clone().map(|field| field.len() + Self::END.len()).sum());
-        let ends = fields.map(|field| {
-            block.extend_from_slice(field.as_bytes());
-            block.extend_from_slice(Self::END);
-            block.len()
-        });
-        let starts = [0].into_iter().chain(ends).collect();
-        Self { block, starts }
+        let items = capsule.state();
+        let count = Self::BEFORE_ITEMS + 4 * items.len();
+        // No field but a text is over 64 bytes.
+        let room = count * (64 + Self::END.len()) + items.iter().map(|item| item.text.len()).sum::<usize>();
+        let mut fields = Self { block: Vec::with_capacity(room), starts: Vec::with_capacity(count + 1) };
+        fields.starts.push(0);
+        fields.add(header);
+        for item in items {
+            fields.add([item.id.as_str(), item.kind.as_str(), item.topic.as_str(), &item.text]);
+        }
+        fields
+    }
+
+    fn add<const N: usize>(&mut self, fields: [&str; N]) {
+        for field in fields {
+            self.block.extend_from_slice(field.as_bytes());
+            self.block.extend_from_slice(Self::END);
+            self.starts.push(self.block.len());
+        }
     }
 
     /// The fields from `first` to `last`, with the separators between them.
