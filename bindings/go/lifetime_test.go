@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"testing"
 
@@ -116,12 +117,12 @@ func TestUnderHeavyGarbageCollection(t *testing.T) {
 func TestVerifyAllocatesNoMoreForMoreItems(t *testing.T) {
 	sender := newParty(0)
 	verifier := sender.verifier()
-	// Two collections empty the pool of backstops, which would save the first run an allocation.
-	runtime.GC()
-	runtime.GC()
 	allocations := func(texts ...string) float64 {
 		envelope := sender.pack(texts...).Envelope
 		return testing.AllocsPerRun(20, func() { must(verifier.Verify(envelope)) })
 	}
-	equal(t, allocations("one", "two", "three", "four", "five"), allocations("one"))
+	// A backstop from the pool saves an allocation, and earlier tests leave any number of them there.
+	if one, many := allocations("one"), allocations(strings.Fields(strings.Repeat("one ", 20))...); many > one+2 {
+		t.Errorf("%v allocations for one item, and %v for twenty", one, many)
+	}
 }
