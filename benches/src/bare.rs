@@ -3,7 +3,7 @@
 use std::fs;
 use std::hint::black_box;
 
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, OptionalExtension, params};
 
 use crate::Result;
 
@@ -50,34 +50,41 @@ impl Bare {
         self.run("INSERT INTO envelopes (envelope) VALUES (?)", [envelope.as_bytes()])
     }
 
-    /// Writes the rows of an admission. It looks nothing up, and neither hashes, pads nor locks.
-    pub fn admit(&self, envelope: &str) -> Result<()> {
-        let random = fastrand::u128(..);
-        let (subject, hash) = (format!("bond/{random:-<36x}"), format!("{random:064x}"));
-        self.run("BEGIN IMMEDIATE", [])?;
-        self.run(
-            "INSERT INTO history VALUES (NULL, ?, ?, ?)",
-            params![subject, hash, " ".repeat(RECORD_BYTES)],
-        )?;
-        let seq = self.0.last_insert_rowid();
-        self.run("INSERT INTO state VALUES (?, ?)", params![subject, hash])?;
-        self.run("INSERT OR REPLACE INTO head VALUES (1, ?, ?)", params![seq, hash])?;
+    /// Makes the lookups of an accept, and writes its rows. It neither hashes, parses, pads nor locks.
+    pub fn admit(&self, envelope: &str, bond_id: &str, key: &str) -> Result<()> {
+        self.begin("BEGIN IMMEDIATE", bond_id, key)?;
+        let ends = "SELECT head.seq, head.hash, record FROM head, history ORDER BY history.seq DESC LIMIT 1";
+        let seq =
+            1 + self.0.prepare_cached(ends)?.query_row([], |row| row.get(0)).optional()?.unwrap_or(0i64);
+        let (subject, record) = (format!("bond/{bond_id}"), " ".repeat(RECORD_BYTES));
+        // The fingerprint is as long as a hash.
+        self.run("INSERT INTO history VALUES (?, ?, ?, ?)", params![seq, subject, key, record])?;
+        self.run("INSERT INTO state VALUES (?, ?)", params![subject, key])?;
+        self.run("INSERT OR REPLACE INTO head VALUES (1, ?, ?)", params![seq, key])?;
         self.run("INSERT INTO objects VALUES (?, ?)", params![seq, envelope.as_bytes()])?;
         self.run("COMMIT", [])
     }
 
-    /// Looks at the three files, then fetches both copies of all that could close a bond, and its envelope.
-    /// It neither checks nor parses a row.
+    /// Makes the lookups of a read. It neither checks nor parses a row.
     pub fn look_up(&self, bond_id: &str, key: &str) -> Result<()> {
+        // Asking for the log's times slows the next commit, so an accept's floor is spared these.
         for suffix in ["", "-wal", "-shm"] {
             black_box(fs::metadata([self.0.path().ok_or("no file")?, suffix].concat())?);
         }
-        self.run("BEGIN", [])?;
+        let seq = self.begin("BEGIN", bond_id, key)?;
+        let mut object = self.0.prepare_cached("SELECT padded FROM objects WHERE seq = ?")?;
+        black_box(object.query_row([seq], |row| Ok(row.get_ref(0)?.as_bytes().map(<[u8]>::len)))??);
+        self.run("COMMIT", [])
+    }
+
+    /// Begins, fetches both copies of all that could close a bond, and gives the number of its admission.
+    fn begin(&self, sql: &str, bond_id: &str, key: &str) -> Result<Option<i64>> {
+        self.run(sql, [])?;
         let mut copies = self.0.prepare_cached(
             "SELECT seq, record FROM history WHERE seq = (SELECT max(seq) FROM history WHERE subject = ?1)
              UNION ALL SELECT NULL, record FROM state WHERE subject = ?1",
         )?;
-        let mut seq = None::<i64>;
+        let mut seq = None;
         for subject in [
             &["store"][..],
             &["key", key],
@@ -89,8 +96,6 @@ impl Bare {
             let found = copies.query_map([subject.join("/")], |row| row.get(0))?;
             seq = found.collect::<rusqlite::Result<Vec<_>>>()?.first().copied().flatten();
         }
-        let mut object = self.0.prepare_cached("SELECT padded FROM objects WHERE seq = ?")?;
-        black_box(object.query_row([seq], |row| Ok(row.get_ref(0)?.as_bytes().map(<[u8]>::len)))??);
-        self.run("COMMIT", [])
+        Ok(seq)
     }
 }

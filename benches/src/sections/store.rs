@@ -17,13 +17,13 @@ pub fn run(run: &mut Run) -> Result<()> {
     let verifier = scene.verifier()?;
     let mut accepts = Table::new(
         "Microseconds an envelope, synced to disk. The floor is one verification and one bare SQLite insert. \
-         \"Its rows\" is one verification and the rows of an admission, written by plain SQL.",
-        "Size|Text|Accept|Floor|Ratio|Its rows|Over the floor|In batches of 100|Speed-up",
+         \"Its SQL\" is one verification and the lookups and rows of an accept, with no library around them.",
+        "Size|Text|Accept|Floor|Ratio|Its SQL|Over the floor|In batches of 100|Speed-up",
     );
     let mut reads = Table::new(
-        "Microseconds to read a bond and its items. \"Its lookups\" is one verification and the rows that a read \
-         needs, fetched by plain SQL.",
-        "Size|Text|Read|Verify|Ratio|Its lookups|Over verify",
+        "Microseconds to read a bond and its items. \"Its SQL\" is one verification and the lookups of a read, \
+         with no library around them.",
+        "Size|Text|Read|Verify|Ratio|Its SQL|Over verify",
     );
     for size in [SMALL, TYPICAL, LARGE].into_iter().filter(|&size| !run.quick || size != LARGE) {
         let (mut over_floor, mut batched, mut over_verify) = (Vec::new(), Vec::new(), Vec::new());
@@ -79,7 +79,14 @@ fn accept(pace: Pace, scene: &Scene, verifier: &abi::Verifier, size: Size, text:
 
     let fresh = |_| scene.envelope(size, text);
     let floor = prepared(fresh, |envelope| verifier.verify(envelope).map(|_| table.insert(envelope))?);
-    let rows = prepared(fresh, |envelope| verifier.verify(envelope).map(|_| tables.admit(envelope))?);
+    let key = fingerprint(scene);
+    let with_id = |_| {
+        let claims = scene.claims(size, text);
+        (scene.sign(&claims), claims.bond_id)
+    };
+    let rows = prepared(with_id, |(envelope, id)| {
+        verifier.verify(envelope).map(|_| tables.admit(envelope, id, &key))?
+    });
     let mut batches = prepared(|_| scene.envelopes(BATCH, size, text), |all| in_batches.accept_batch(all));
     let batches: Contender = Box::new(move |numbers| batches(numbers.start / BATCH..numbers.end / BATCH));
     // A round is long enough to hold its share of checkpoints, which a median would otherwise hide.
@@ -97,8 +104,11 @@ fn read(pace: Pace, scene: &Scene, verifier: &abi::Verifier, size: Size, text: T
     receiver.accept_batch(&bonds.iter().map(|(envelope, _)| envelope).collect::<Vec<_>>())?;
     fastrand::Rng::with_seed(0).shuffle(&mut bonds);
     let read = over(&bonds, |(_, bond_id)| receiver.read(bond_id));
-    let (bare, key) = (Bare::store(&path)?, Sha256::digest(scene.key.verifying_key()));
-    let key: String = key.iter().map(|byte| format!("{byte:02x}")).collect();
+    let (bare, key) = (Bare::store(&path)?, fingerprint(scene));
     let lookups = over(&bonds, |(envelope, id)| verifier.verify(envelope).map(|_| bare.look_up(id, &key))?);
     Ok(pace.race(size.calls, [read, over(&bonds, |(envelope, _)| verifier.verify(envelope)), lookups]))
+}
+
+fn fingerprint(scene: &Scene) -> String {
+    Sha256::digest(scene.key.verifying_key()).iter().map(|byte| format!("{byte:02x}")).collect()
 }
