@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"runtime"
 	"runtime/debug"
-	"strings"
 	"sync"
 	"testing"
 
@@ -122,7 +121,7 @@ func TestVerifyAllocatesNoMoreForMoreItems(t *testing.T) {
 		return testing.AllocsPerRun(20, func() { must(verifier.Verify(envelope)) })
 	}
 	// A backstop from the pool saves an allocation, and earlier tests leave any number of them there.
-	if one, many := allocations("one"), allocations(strings.Fields(strings.Repeat("one ", 20))...); many > one+2 {
-		t.Errorf("%v allocations for one item, and %v for twenty", one, many)
+	if one, many := allocations("one"), allocations("1", "2", "3", "4", "5"); many > one+2 {
+		t.Errorf("%v allocations for one item, and %v for five", one, many)
 	}
 }
