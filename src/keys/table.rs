@@ -104,7 +104,7 @@ fn check(base: &Table, table: &Table, key: &PublicKey, message: &[u8], signature
         .map_or_else(Default::default, |&(negative, point)| if negative { -point } else { *point });
     for (at, &(negative, point)) in terms.iter().enumerate().skip(1) {
         terms.get(at + LOOK_AHEAD).into_iter().for_each(prefetch);
-        sum = if negative { &sum - point } else { &sum + point };
+        if negative { sum -= point } else { sum += point }
     }
     // An `R` that equals a compressed point is in its one canonical encoding.
     sum.compress().as_bytes() == r && !SMALL_ORDER.contains(r)
