@@ -2,10 +2,11 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
+use aho_corasick::{AhoCorasick, Input};
 use regex_lite::Regex;
 
 use super::assignment::{REACH, is_placeholder};
+use super::screen::finder;
 
 /// How a token begins, and the pattern of its rest. No open-ended repeat may be able to pass over
 /// its own token's beginning, or each beginning would read the same text again: that needs a [`Run`].
@@ -29,13 +30,8 @@ const TOKENS: [(&str, &str); 15] = [
 const JWT: &str = "eyJ";
 const URL: &str = "://";
 
-static TOKEN_STARTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    AhoCorasick::builder()
-        .match_kind(MatchKind::LeftmostFirst)
-        .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-        .build(TOKENS.iter().map(|&(start, _)| start).chain([JWT, URL]))
-        .expect("a few short literals always compile")
-});
+static TOKEN_STARTS: LazyLock<AhoCorasick> =
+    LazyLock::new(|| finder(TOKENS.iter().map(|&(start, _)| start).chain([JWT, URL])));
 
 /// Compiling waits until some text has the start of a token.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {

@@ -39,10 +39,10 @@ const BETWEEN_TEXTS: &str = "\n\0";
 /// Short texts are searched together, in runs that fit the processor's nearest cache.
 const RUN_BYTES: usize = 8 << 10;
 
-static FIND_LITERAL: LazyLock<AhoCorasick> = LazyLock::new(|| finder(&RULES.map(|(literal, _)| literal)));
-static FIND_TWIN: LazyLock<AhoCorasick> = LazyLock::new(|| finder(&TWINS.map(|(twin, _)| twin)));
+static FIND_LITERAL: LazyLock<AhoCorasick> = LazyLock::new(|| finder(RULES.map(|(literal, _)| literal)));
+static FIND_TWIN: LazyLock<AhoCorasick> = LazyLock::new(|| finder(TWINS.map(|(twin, _)| twin)));
 
-fn finder(literals: &[&str]) -> AhoCorasick {
+pub(super) fn finder<'a>(literals: impl IntoIterator<Item = &'a str>) -> AhoCorasick {
     AhoCorasick::builder()
         .match_kind(MatchKind::LeftmostFirst)
         .kind(Some(AhoCorasickKind::NoncontiguousNFA))
