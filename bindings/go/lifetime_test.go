@@ -118,10 +118,10 @@ func TestVerifyAllocatesNoMoreForMoreItems(t *testing.T) {
 	verifier := sender.verifier()
 	allocations := func(texts ...string) float64 {
 		envelope := sender.pack(texts...).Envelope
+		// Packing fills the pool of backstops, which would save a run an allocation. Two collections empty it.
+		runtime.GC()
+		runtime.GC()
 		return testing.AllocsPerRun(20, func() { must(verifier.Verify(envelope)) })
 	}
-	// A backstop from the pool saves an allocation, and earlier tests leave any number of them there.
-	if one, many := allocations("one"), allocations("1", "2", "3", "4", "5"); many > one+2 {
-		t.Errorf("%v allocations for one item, and %v for five", one, many)
-	}
+	equal(t, allocations("one", "two", "three", "four", "five"), allocations("one"))
 }
