@@ -3,6 +3,7 @@
 mod calls;
 mod documents;
 mod export;
+mod location;
 mod machine;
 mod objects;
 mod screen;
@@ -21,7 +22,7 @@ pub fn target(name: &str) -> &'static Target {
     TARGETS.iter().find(|target| target.name == name).expect("a target of that name")
 }
 
-static TARGETS: [Target; 9] = [
+static TARGETS: [Target; 10] = [
     Target { name: "objects", seeds: objects::seeds, check: objects::check },
     Target { name: "policy", seeds: documents::policy_seeds, check: documents::policy },
     Target { name: "context", seeds: documents::context_seeds, check: documents::context },
@@ -31,4 +32,5 @@ static TARGETS: [Target; 9] = [
     Target { name: "calls", seeds: calls::seeds, check: calls::check },
     Target { name: "signature", seeds: signature::seeds, check: signature::check },
     Target { name: "screen", seeds: screen::seeds, check: screen::check },
+    Target { name: "location", seeds: location::seeds, check: location::check },
 ];
