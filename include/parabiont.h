@@ -259,8 +259,9 @@ parabiont_status parabiont_issuer_new(const parabiont_policy *policy,
                                       parabiont_error **err);
 
 // Signs the items of a candidate that both the review and the policy let through. Options: {bond_id?,
-// now?, strict?}; with strict, withholding an approved item fails. After a failure, parabiont_error_json
-// lists what was withheld.
+// now?, strict?, updates?, rotation?}. With strict, withholding an approved item fails. updates holds, as a
+// string, any envelope or parcel of the line whose text this one replaces; rotation says that this issuer's
+// earlier key signed that. After a failure, parabiont_error_json lists what was withheld.
 PARABIONT_MUST_USE
 parabiont_status parabiont_issuer_pack(const parabiont_issuer *issuer,
                                        const char *candidate,
@@ -284,8 +285,8 @@ parabiont_status parabiont_issuer_parcel(const parabiont_issuer *issuer,
                                          parabiont_buffer **out,
                                          parabiont_error **err);
 
-// Makes the next generation of an envelope or parcel: the same items on a new lease. Options: {bond_id?,
-// now?}. Result: as for parabiont_issuer_parcel.
+// Puts the items of an envelope or parcel on a new lease. Options: {now?}. Result: as for
+// parabiont_issuer_parcel.
 PARABIONT_MUST_USE
 parabiont_status parabiont_issuer_renew(const parabiont_issuer *issuer,
                                         const char *previous,
@@ -295,7 +296,8 @@ parabiont_status parabiont_issuer_renew(const parabiont_issuer *issuer,
                                         parabiont_buffer **out,
                                         parabiont_error **err);
 
-// Gives the signed notice that closes the whole line of an envelope or parcel. Options: {now?}.
+// Gives the signed notice that closes the whole line of an envelope or parcel. Options: {now?, rotation?};
+// rotation says that this issuer's earlier key signed the object.
 PARABIONT_MUST_USE
 parabiont_status parabiont_issuer_notice(const parabiont_issuer *issuer,
                                          const char *object,
@@ -645,7 +647,7 @@ parabiont_status parabiont_receiver_accept(const parabiont_receiver *receiver,
 
 #if defined(PARABIONT_HAS_STORE)
 // Checks that a bond is not closed, and verifies it under the present clock, keys and policy. With
-// `latest`, it follows renewals. It writes nothing.
+// `latest`, any id of a line gives its current capsule. It writes nothing.
 PARABIONT_MUST_USE
 parabiont_status parabiont_receiver_read(const parabiont_receiver *receiver,
                                          const char *bond_id,
@@ -657,8 +659,8 @@ parabiont_status parabiont_receiver_read(const parabiont_receiver *receiver,
 
 #if defined(PARABIONT_HAS_STORE)
 // Reads a bond, and records the decision to hand it to a model. `decision_ref` gets that decision's
-// reference, not as JSON, for parabiont_store_record_outcome. Options: {bond_id?, latest?, consumer?};
-// with no bond_id it takes the newest live bond.
+// reference, not as JSON, for parabiont_store_record_outcome. Options: {bond_id?, newest?, latest?,
+// consumer?}; give either bond_id, or newest for the live bond that was accepted last.
 PARABIONT_MUST_USE
 parabiont_status parabiont_receiver_hand_over(const parabiont_receiver *receiver,
                                               const char *options,
@@ -669,7 +671,7 @@ parabiont_status parabiont_receiver_hand_over(const parabiont_receiver *receiver
 #endif
 
 #if defined(PARABIONT_HAS_STORE)
-// Accepts `count` objects in order, with one sync for all. Result: a list with {decision} or {error} for
+// Accepts `count` objects in order, with one sync for every 128. Result: a list with {decision} or {error} for
 // each, shaped like parabiont_decision_json and parabiont_error_json.
 PARABIONT_MUST_USE
 parabiont_status parabiont_receiver_accept_batch(const parabiont_receiver *receiver,
@@ -752,7 +754,8 @@ parabiont_str parabiont_decision_ref(const parabiont_decision *decision);
 #endif
 
 #if defined(PARABIONT_HAS_STORE)
-// {verification_state, decision, decision_ref, object_type, bond_id, items, receipt}.
+// {verification_state, decision, decision_ref, object_type, bond_id, items, seen, receipt}. For a notice, seen
+// says whether the store knew its line.
 parabiont_str parabiont_decision_json(const parabiont_decision *decision);
 #endif
 
@@ -770,6 +773,16 @@ parabiont_status parabiont_store_open(const char *location,
                                       bool create,
                                       parabiont_store **out,
                                       parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Gives a store that is opened at its first use, and made only by a node's start or by the arrival of a
+// valid capsule that starts a line. So a mistyped location cannot swallow a withdrawal.
+PARABIONT_MUST_USE
+parabiont_status parabiont_store_on_demand(const char *location,
+                                           size_t len,
+                                           parabiont_store **out,
+                                           parabiont_error **err);
 #endif
 
 #if defined(PARABIONT_HAS_STORE)
@@ -792,8 +805,9 @@ parabiont_status parabiont_store_revoke(const parabiont_store *store,
 #endif
 
 #if defined(PARABIONT_HAS_STORE)
-// Closes every bond that a key has signed or ever will. Options: {fingerprint}. Result: {seen, erasure},
-// the last "done" or "pending".
+// Closes every bond that a key has signed or ever will, and erases their text. Options: {fingerprint?,
+// issuer?, dry_run?}; give either a key's fingerprint, or an issuer's name for all of its keys.
+// Result: {seen, erasure, keys, issuer, erased}; erasure is "done" or "pending".
 PARABIONT_MUST_USE
 parabiont_status parabiont_store_revoke_key(const parabiont_store *store,
                                             const char *options,
@@ -805,8 +819,8 @@ parabiont_status parabiont_store_revoke_key(const parabiont_store *store,
 #if defined(PARABIONT_HAS_STORE)
 // Lists bonds in the order of their acceptance. Options: {state?, issuer?, purpose?, after?, limit?}.
 // Items: {bond_id, state, issuer, key, audience, purpose, issued_at, expires_at, items, line, generation,
-// decision_ref}. The states are live, expired, superseded, revoked, issuer-revoked, relationship-ended and
-// unknown.
+// revision, decision_ref}. The states are live, expired, superseded, revoked, issuer-revoked,
+// relationship-ended and unknown.
 PARABIONT_MUST_USE
 parabiont_status parabiont_store_bonds(const parabiont_store *store,
                                        const char *options,
@@ -1103,11 +1117,21 @@ PARABIONT_MUST_USE
 parabiont_status parabiont_verifier_builder_new(parabiont_verifier_builder **out,
                                                 parabiont_error **err);
 
-// Adds a policy. A capsule is judged by the one whose digest it names.
+// Adds a policy for every issuer that has none of its own. A capsule is judged by the one whose digest it
+// names.
 PARABIONT_MUST_USE
 parabiont_status parabiont_verifier_builder_policy(const parabiont_verifier_builder *builder,
                                                    const parabiont_policy *policy,
                                                    parabiont_error **err);
+
+// Gives one issuer, by its name or its key's fingerprint, a policy of its own. That issuer may then sign
+// only under its own policies.
+PARABIONT_MUST_USE
+parabiont_status parabiont_verifier_builder_issuer_policy(const parabiont_verifier_builder *builder,
+                                                          const char *name,
+                                                          size_t len,
+                                                          const parabiont_policy *policy,
+                                                          parabiont_error **err);
 
 // Trusts a key as an issuer of its own, known by its fingerprint.
 PARABIONT_MUST_USE

@@ -40,6 +40,14 @@ pub(crate) fn link(staged: NamedTempFile, path: &Path) -> io::Result<()> {
     sync_folder(folder_of(path))
 }
 
+/// [`link`], in place of whatever has that name.
+#[cfg(feature = "store")]
+pub(crate) fn replace(staged: NamedTempFile, path: &Path) -> io::Result<()> {
+    staged.as_file().sync_all()?;
+    staged.persist(path)?;
+    sync_folder(folder_of(path))
+}
+
 pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
     File::open(folder)?.sync_all()
 }

@@ -8,8 +8,8 @@ use crate::context::{BondId, Candidate, Item, Review};
 use crate::error::{Reason, Result};
 use crate::keys::PrivateKey;
 use crate::objects::{
-    CAPSULE_VERSION, Claims, Descent, Envelope, Manifest, Member, Notice, Parcel, Runtime, Signed,
-    SignedObject, Surface,
+    CAPSULE_VERSION, Carried, Claims, Descent, Envelope, Manifest, Member, Notice, Parcel, Runtime, Signed,
+    Surface,
 };
 use crate::policy::{Policy, Withheld};
 
@@ -26,13 +26,17 @@ pub struct Issuer {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct PackOptions {
-    /// The bond's id; random by default.
+    /// The id of a new line's first bond; random by default.
     #[serde(deserialize_with = "BondId::typed_option")]
     pub bond_id: Option<BondId>,
     /// The time of issue; the system's by default.
     pub now: Option<i64>,
     /// Fail if an item that the review approves is withheld.
     pub strict: bool,
+    /// Any envelope or parcel of the line whose text this one replaces.
+    pub updates: Option<String>,
+    /// This issuer's earlier key signed `updates`. Receivers must trust both keys under one name.
+    pub rotation: bool,
 }
 
 /// A signed envelope, and what was left out of it.
@@ -49,13 +53,13 @@ pub struct Packed {
     pub withheld: Vec<Withheld>,
 }
 
-/// Options of [`Issuer::parcel`]. With neither `renews` nor `fork_of`, the parcel starts a line.
+/// Options of [`Issuer::parcel`].
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ParcelOptions {
     /// The sealed priority: that of `renews`, or else `normal`, by default.
     pub priority: Option<String>,
-    /// The previous envelope or parcel of the line, which this one supersedes.
+    /// The envelope or parcel that this one updates, for the manifest to name as its parent.
     pub renews: Option<String>,
     /// The envelope or parcel of a closed bond, which this new line goes on from.
     pub fork_of: Option<String>,
@@ -65,9 +69,6 @@ pub struct ParcelOptions {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct RenewOptions {
-    /// The new bond's id; random by default.
-    #[serde(deserialize_with = "BondId::typed_option")]
-    pub bond_id: Option<BondId>,
     /// The time of issue; the system's by default.
     pub now: Option<i64>,
 }
@@ -80,9 +81,9 @@ pub struct Sealed {
     pub parcel: String,
     /// The id under which a receiver records it.
     pub bond_id: BondId,
-    /// The id of the line's first bond.
+    /// An id of its line: the first, unless an envelope on the way was carried without its parcel.
     pub line: BondId,
-    /// How many renewals came before it.
+    /// How many renewals and updates lie between that id and this one.
     pub generation: i64,
     /// When its lease ends.
     pub expires_at: i64,
@@ -103,70 +104,104 @@ impl Issuer {
     ///
     /// A failure has the detail `withheld` too.
     pub fn pack(&self, candidate: &Candidate, review: &Review, options: &PackOptions) -> Result<Packed> {
+        let issued_at = clock::now(options.now);
+        let bond_id = self.id_to_pack(options, issued_at)?;
         let selection = self.policy.select(candidate, review, options.strict)?;
-        let envelope =
-            self.sign(selection.items.into_iter().cloned().collect(), options.bond_id, options.now)?;
+        let envelope = self.sign(selection.items.into_iter().cloned().collect(), bond_id, issued_at)?;
         Ok(Packed {
             envelope: into_string(canonical::bytes(&envelope)),
-            bond_id: envelope.claims.bond_id,
+            bond_id,
             expires_at: envelope.claims.expires_at,
             withheld: selection.withheld,
         })
     }
 
+    fn id_to_pack(&self, options: &PackOptions, issued_at: i64) -> Result<BondId> {
+        let invalid = |message| Err(Reason::ArgumentInvalid.because(message));
+        match (&options.updates, options.bond_id) {
+            (Some(previous), None) => {
+                let previous = self.earlier(previous.as_bytes(), options.rotation);
+                previous.map_err(|error| error.about("updates"))?.position().updated(issued_at)?.new_id()
+            }
+            (Some(_), Some(_)) => invalid("an update takes its id from its line, so leave out the bond id"),
+            (None, _) if options.rotation => {
+                invalid("rotation goes with updates; name what this one updates")
+            }
+            (None, Some(id)) if id.continues_a_line() => invalid(
+                "version 8 UUIDs are the ids of renewals and updates; give another id, or use updates",
+            ),
+            (None, given) => given.map_or_else(BondId::random, Ok),
+        }
+    }
+
     /// Seals a manifest around an envelope that this issuer packed.
     pub fn parcel(&self, envelope: impl AsRef<[u8]>, options: &ParcelOptions) -> Result<Sealed> {
-        let (envelope, None) = self.own(envelope.as_ref())? else {
-            return Err(Reason::ArgumentInvalid
-                .because("this is a parcel already; give the envelope, or renew the parcel"));
+        let invalid = |message| Err(Reason::ArgumentInvalid.because(message));
+        let Carried { envelope, seal: None } = self.own(envelope.as_ref())? else {
+            return invalid("this is a parcel already; give the envelope, or renew the parcel");
         };
-        let (descent, inherited) = match (&options.renews, &options.fork_of) {
-            (Some(_), Some(_)) => {
-                return Err(Reason::ArgumentInvalid.because("a parcel renews a line or forks one, not both"));
-            }
+        let (id, priority) = (envelope.claims.bond_id, options.priority.as_deref());
+        match (&options.renews, &options.fork_of) {
+            (Some(_), Some(_)) => invalid("a parcel renews a line or forks one, not both"),
             (Some(previous), None) => {
-                let (previous, seal) = SignedObject::parse(previous.as_bytes())?.into_capsule()?;
-                after(&previous, seal.as_ref())
+                let previous = Carried::parse(previous.as_bytes())?;
+                if !id.continues_a_line() || id.tag() != previous.position().tag {
+                    return invalid(
+                        "the envelope is not in the line that it should renew; pack it again with `updates`",
+                    );
+                }
+                self.seal(envelope, previous.next_descent(), priority.or(previous.priority().as_deref()))
+            }
+            (None, Some(_)) if id.continues_a_line() => {
+                invalid("a fork starts a new line; pack the envelope again without `updates`")
             }
             (None, closed) => {
-                let fork_of = closed.as_ref().map(|closed| member(closed.as_bytes())).transpose()?;
-                (Descent { fork_of, ..Descent::first(envelope.claims.bond_id) }, None)
+                let closed = closed.as_ref().map(|closed| Carried::parse(closed.as_bytes())).transpose()?;
+                let fork_of = closed.map(|closed| closed.member());
+                self.seal(envelope, Descent { fork_of, ..Descent::first(id) }, priority)
             }
-        };
-        self.seal(envelope, descent, options.priority.as_deref().or(inherited.as_deref()))
+        }
     }
 
-    /// Makes the next generation of an envelope or parcel of this issuer's: same items, new lease.
+    /// Puts the items of an envelope or parcel of this issuer's on a new lease.
     ///
-    /// To change the items, the policy or the key, pack afresh and see [`ParcelOptions::renews`].
+    /// A renewal never undoes an update. To change the items, the policy or the key, see
+    /// [`PackOptions::updates`].
     pub fn renew(&self, previous: impl AsRef<[u8]>, options: &RenewOptions) -> Result<Sealed> {
-        let (previous, seal) = self.own(previous.as_ref())?;
+        let previous = self.own(previous.as_ref())?;
         // Labels are gone by now, so another policy could not judge these items.
-        if previous.claims.policy_digest != self.policy.digest() {
+        if previous.envelope.claims.policy_digest != self.policy.digest() {
             return Err(Reason::PolicyMismatch.because(
-                "it was packed under another policy; pack the candidate again, as a parcel that renews it",
+                "it was packed under another policy; pack the candidate again, as an update of it",
             ));
         }
-        let (descent, priority) = after(&previous, seal.as_ref());
-        self.seal(
-            self.sign(previous.claims.state, options.bond_id, options.now)?,
-            descent,
-            priority.as_deref(),
-        )
+        let (id, descent, priority) =
+            (previous.position().new_id()?, previous.next_descent(), previous.priority());
+        let envelope = self.sign(previous.envelope.claims.state, id, clock::now(options.now))?;
+        self.seal(envelope, descent, priority.as_deref())
     }
 
-    /// Signs a notice that closes the whole line of an envelope or parcel, wherever it is accepted.
+    /// Signs a notice that closes the whole line of an envelope or parcel that this key signed.
     pub fn notice(&self, object: impl AsRef<[u8]>, now: Option<i64>) -> Result<String> {
-        let Member { bond_id, line } = member(object.as_ref())?;
-        Ok(Signed::sign(Notice { bond_id, line, issued_at: clock::now(now) }, &self.key).to_json())
+        Ok(self.sign_notice(self.earlier(object.as_ref(), false)?.member(), now))
     }
 
-    fn sign(&self, state: Vec<Item>, bond_id: Option<BondId>, now: Option<i64>) -> Result<Envelope> {
-        let issued_at = clock::now(now);
+    /// [`Self::notice`], for an object that this issuer's earlier key signed.
+    ///
+    /// It takes effect at receivers that trust both keys under one name.
+    pub fn notice_after_rotation(&self, object: impl AsRef<[u8]>, now: Option<i64>) -> Result<String> {
+        Ok(self.sign_notice(self.earlier(object.as_ref(), true)?.member(), now))
+    }
+
+    fn sign_notice(&self, Member { bond_id, line }: Member, now: Option<i64>) -> String {
+        Signed::sign(Notice { bond_id, line, issued_at: clock::now(now) }, &self.key).to_json()
+    }
+
+    fn sign(&self, state: Vec<Item>, bond_id: BondId, issued_at: i64) -> Result<Envelope> {
         let expires_at = issued_at.checked_add(self.policy.lease_seconds());
         let claims = Claims {
             version: CAPSULE_VERSION,
-            bond_id: bond_id.map_or_else(BondId::random, Ok)?,
+            bond_id,
             audience: *self.policy.audience(),
             purpose: *self.policy.purpose(),
             issued_at,
@@ -190,28 +225,24 @@ impl Issuer {
     }
 
     /// Reads an object that this key signed. Signing anything else again would skip review.
-    fn own(&self, object: &[u8]) -> Result<(Envelope, Option<Signed<Manifest>>)> {
-        let (envelope, seal) = SignedObject::parse(object)?.into_capsule()?;
-        let key = self.key.public_key();
-        if !key.signed(&envelope.canonical, &envelope.signature)
-            || seal.as_ref().is_some_and(|seal| !seal.is_signed_by(seal.body.sealing_key()))
-        {
-            return Err(Reason::BadSignature.because("it was altered, or was not packed with this key"));
-        }
-        seal.iter().try_for_each(|seal| seal.body.check_describes(&envelope, &key))?;
-        Ok((envelope, seal))
+    fn own(&self, object: &[u8]) -> Result<Carried> {
+        let object = Carried::parse(object)?;
+        object.check_signed_by(&self.key.public_key()).map(|()| object)
     }
-}
 
-/// The descent and priority of the generation after `previous`.
-fn after(previous: &Envelope, seal: Option<&Signed<Manifest>>) -> (Descent, Option<String>) {
-    (
-        Descent::claimed(previous, seal).next(previous.claims.bond_id),
-        seal.map(|seal| seal.body.surface().priority),
-    )
-}
-
-fn member(object: &[u8]) -> Result<Member> {
-    let (envelope, seal) = SignedObject::parse(object)?.into_capsule()?;
-    Ok(Member { bond_id: envelope.claims.bond_id, line: Descent::claimed(&envelope, seal.as_ref()).line })
+    /// Reads the object that an update or a notice is about. Under the wrong key, neither has any effect.
+    fn earlier(&self, object: &[u8], is_rotation: bool) -> Result<Carried> {
+        let object = Carried::parse(object)?;
+        match (is_rotation, &object.seal) {
+            (true, Some(seal)) => object.check_signed_by(&seal.body.public_key)?,
+            (true, None) => {}
+            (false, _) => object.check_signed_by(&self.key.public_key()).map_err(|error| {
+                error.reason().because(format!(
+                    "{}; use the key that packed it or, if this key has replaced that one, say `rotation`",
+                    error.message()
+                ))
+            })?,
+        }
+        Ok(object)
+    }
 }

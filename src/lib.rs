@@ -78,8 +78,9 @@ pub use {
     receiver::{AcceptOptions, Decision, HandOverOptions, Handover, Receiver},
     store::{
         Bond, BondQuery, BondState, Branch, Capabilities, CleanHistory, Closer, DecisionStatus, Disagreement,
-        Entry, Erasure, HistoryQuery, Outcome, Page, PageQuery, Pruned, Question, QuestionQuery,
-        QuestionState, Reading, ReceiptAttempt, ReceiptState, RecordKind, Refusals, Relationship,
-        RelationshipState, Restored, Revocation, StateSet, Store, capabilities, verify_export,
+        Entry, Erasure, HistoryQuery, KeyRevocation, Outcome, Page, PageQuery, Pruned, Question,
+        QuestionQuery, QuestionState, Reading, ReceiptAttempt, ReceiptState, RecordKind, Refusals,
+        Relationship, RelationshipState, Restored, Revocation, RevokeKeyOptions, StateSet, Store,
+        capabilities, verify_export,
     },
 };

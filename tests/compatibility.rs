@@ -116,7 +116,7 @@ fn write_this_releases_fixtures() {
     let unsigned = place.receiver_at(NOW - 999).accept(&expired).unwrap();
     store.refuse_receipt(&unsigned.decision_ref, "busy", None).unwrap();
     store.prune().unwrap();
-    let handover = receiver.hand_over(&HandOverOptions::default()).unwrap();
+    let handover = receiver.hand_over(&HandOverOptions { newest: true, ..Default::default() }).unwrap();
     store.record_outcome(&handover.decision_ref, Outcome::Executed).unwrap();
     receiver.accept_batch([&expired, "junk"]);
     let misnamed = AcceptOptions { name: Some("2020-01-01.a.b.c".into()), notification: None };

@@ -168,6 +168,20 @@ impl Buffer {
     }
 }
 
+impl Packed {
+    pub fn envelope(&self) -> String {
+        unsafe extern "C" {
+            fn parabiont_packed_envelope(packed: Raw) -> Str;
+        }
+        // SAFETY: the text is never NULL, and lives as long as the handle.
+        let bytes = unsafe {
+            let text = parabiont_packed_envelope(self.0);
+            std::slice::from_raw_parts(text.ptr, text.len)
+        };
+        String::from_utf8_lossy(bytes).into_owned()
+    }
+}
+
 impl Capsule {
     /// Fetches every item, as a caller who uses the context must.
     pub fn read_items(&self) -> Result<()> {
@@ -197,6 +211,26 @@ impl Verifier {
             // SAFETY: both handles are live.
             checked(|err| unsafe { parabiont_verifier_builder_key(builder.0, key.0, err) })?;
         }
+        verifier_builder_build(&builder)
+    }
+
+    pub fn naming(policy: &Policy, name: &str, key: &PublicKey) -> Result<Self> {
+        unsafe extern "C" {
+            fn parabiont_verifier_builder_issuer(
+                builder: Raw,
+                name: *const u8,
+                len: usize,
+                key: Raw,
+                err: *mut Raw,
+            ) -> i32;
+        }
+        let builder = verifier_builder_new()?;
+        // SAFETY: both handles are live.
+        checked(|err| unsafe { parabiont_verifier_builder_policy(builder.0, policy.0, err) })?;
+        // SAFETY: both handles are live, and the name outlives the call.
+        checked(|err| unsafe {
+            parabiont_verifier_builder_issuer(builder.0, name.as_ptr(), name.len(), key.0, err)
+        })?;
         verifier_builder_build(&builder)
     }
 

@@ -16,9 +16,9 @@ var ErrNever = errors.New("the capsule was never given to a model")
 
 // HandOverOptions say which bond to hand to a model.
 type HandOverOptions struct {
-	BondID   string `json:"bond_id,omitempty"` // It must be given, unless Newest is set.
-	Newest   bool   // Take the newest live bond whose key and policy this receiver holds.
-	Latest   bool   `json:"latest,omitempty"`   // Follow renewals to the latest of its line.
+	BondID   string `json:"bond_id,omitempty"`  // It must be given, unless Newest is set.
+	Newest   bool   `json:"newest,omitempty"`   // Take the newest live bond whose key and policy this receiver holds.
+	Latest   bool   `json:"latest,omitempty"`   // Follow renewals and updates to the latest of its line.
 	Consumer string `json:"consumer,omitempty"` // Who gets it, for the history.
 }
 
@@ -36,10 +36,6 @@ type Handover struct {
 // [*Error], with the DecisionRef to give to [Store.RecordOutcome]. Closing the receiver does not wait for
 // use, and the outcome is recorded all the same.
 func (r *Receiver) HandOver(options HandOverOptions, use func(Handover) error) (err error) {
-	// An id that was lost on the way must not stand for whichever bond is newest.
-	if options.Newest == (options.BondID != "") {
-		return invalid("give either BondID or Newest")
-	}
 	if use == nil {
 		return invalid("the function that uses the capsule is nil")
 	}

@@ -30,6 +30,9 @@ type PackOptions struct {
 	BondID string    `json:"bond_id,omitempty"` // A UUID; random by default.
 	Now    time.Time `json:"now,omitempty"`     // The time of issue; the system's by default.
 	Strict bool      `json:"strict,omitempty"`  // Fail if an item that the review approves is withheld.
+
+	Updates  []byte `json:"updates,omitempty"`  // Any envelope or parcel of the line whose text this one replaces.
+	Rotation bool   `json:"rotation,omitempty"` // This issuer's earlier key signed Updates.
 }
 
 // Packed is a signed envelope, and what was left out of it.
@@ -73,7 +76,7 @@ func (i *Issuer) Pack(candidate, review []byte, options *PackOptions) (Packed, e
 // ParcelOptions are the options of [Issuer.Parcel].
 type ParcelOptions struct {
 	Priority string `json:"priority,omitempty"` // By default that of Renews, or else "normal".
-	Renews   []byte `json:"renews,omitempty"`   // The previous envelope or parcel of the line.
+	Renews   []byte `json:"renews,omitempty"`   // The envelope or parcel that this one was packed to update.
 	ForkOf   []byte `json:"fork_of,omitempty"`  // That of a closed bond, which this new line goes on from.
 }
 
@@ -81,8 +84,8 @@ type ParcelOptions struct {
 type Sealed struct {
 	Parcel     []byte    `json:"parcel"`
 	BondID     string    `json:"bond_id"`
-	Line       string    `json:"line"`       // The id of the line's first bond.
-	Generation int64     `json:"generation"` // How many renewals came before it.
+	Line       string    `json:"line"`       // An id of its line, usually the first.
+	Generation int64     `json:"generation"` // How many renewals and updates have followed that id.
 	ExpiresAt  time.Time `json:"expires_at"`
 }
 
@@ -95,11 +98,10 @@ func (i *Issuer) Parcel(envelope []byte, options *ParcelOptions) (Sealed, error)
 
 // RenewOptions are the options of [Issuer.Renew].
 type RenewOptions struct {
-	BondID string    `json:"bond_id,omitempty"` // A UUID; random by default.
-	Now    time.Time `json:"now,omitempty"`     // The time of issue; the system's by default.
+	Now time.Time `json:"now,omitempty"` // The time of issue; the system's by default.
 }
 
-// Renew makes the next generation of an envelope or parcel: the same items on a new lease.
+// Renew puts the items of an envelope or parcel on a new lease. This never undoes an update.
 func (i *Issuer) Renew(previous []byte, options *RenewOptions) (Sealed, error) {
 	return answer[Sealed](options, func(c *call) status {
 		return C.parabiont_issuer_renew(i.ptr, chars(previous), size(previous), c.options, c.optionsLen, &c.out, &c.err)
@@ -108,7 +110,8 @@ func (i *Issuer) Renew(previous []byte, options *RenewOptions) (Sealed, error) {
 
 // NoticeOptions are the options of [Issuer.Notice].
 type NoticeOptions struct {
-	Now time.Time `json:"now,omitempty"` // The time of issue; the system's by default.
+	Now      time.Time `json:"now,omitempty"`      // The time of issue; the system's by default.
+	Rotation bool      `json:"rotation,omitempty"` // This issuer's earlier key signed the object.
 }
 
 // Notice returns the signed notice that closes the whole line of an envelope or parcel.

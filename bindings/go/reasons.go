@@ -22,6 +22,8 @@ const (
 	ReasonBadSignature Reason = "bad-signature"
 	// A parcel's manifest does not describe the envelope inside it.
 	ReasonManifestMismatch Reason = "manifest-mismatch"
+	// Its issuer may not sign under that policy here.
+	ReasonPolicyNotPermitted Reason = "policy-not-permitted"
 	// It was issued later than this clock reads.
 	ReasonNotYetValid Reason = "not-yet-valid"
 	// Its lease has ended.
@@ -42,12 +44,14 @@ const (
 	ReasonIssuerRevoked Reason = "issuer-revoked"
 	// The bond or its line has been revoked.
 	ReasonRevoked Reason = "revoked"
-	// A later generation of its line has replaced it.
+	// A renewal or an update has replaced it.
 	ReasonSuperseded Reason = "superseded"
 	// It has already arrived; DecisionRef names the first decision.
 	ReasonReplay Reason = "replay"
 	// Its id already belongs to other content.
 	ReasonBondConflict Reason = "bond-conflict"
+	// It renews, updates or withdraws a line that belongs to another issuer.
+	ReasonOtherIssuer Reason = "other-issuer"
 	// It is held as an open question; DecisionRef names the question.
 	ReasonTriage Reason = "triage"
 	// An operator answered its question with no.
@@ -108,6 +112,8 @@ const (
 	ReasonNoIdentity Reason = "no-identity"
 	// The line was handed off to another folder, so it must be published through the sender's store.
 	ReasonHandedOff Reason = "handed-off"
+	// The delivery folder belongs to another store.
+	ReasonOtherStore Reason = "other-store"
 	// This build lacks the feature that the call needs.
 	ReasonNotBuilt Reason = "not-built"
 )
@@ -122,6 +128,8 @@ const (
 	ReasonTextErased Reason = "text-erased"
 	// The store holds no such decision.
 	ReasonDecisionAbsent Reason = "decision-absent"
+	// The store knows no issuer of that name.
+	ReasonIssuerAbsent Reason = "issuer-absent"
 	// The folder holds no object of that name.
 	ReasonObjectAbsent Reason = "object-absent"
 	// The store holds no such relationship.
@@ -150,6 +158,8 @@ const (
 	ReasonStoreReplaced Reason = "store-replaced"
 	// The store was moved; Successor says where.
 	ReasonStoreRetired Reason = "store-retired"
+	// The store has an older format, and only its owner can upgrade it.
+	ReasonStoreOutdated Reason = "store-outdated"
 	// The change may or may not have been stored; a retry is safe.
 	ReasonCommitUncertain Reason = "commit-uncertain"
 	// The history does not contain the head that was kept elsewhere.

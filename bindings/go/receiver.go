@@ -58,6 +58,7 @@ type Decision struct {
 	BondID            string     `json:"bond_id"` // Empty for a relationship or an attestation.
 	Items             int        `json:"items"`
 	Receipt           []byte     `json:"receipt"` // Nil unless the receiver has an identity.
+	Seen              bool       `json:"seen"`    // For a notice: the store knew its line. If not, it is blocked too.
 }
 
 // Accept verifies any signed object and records it; an envelope or parcel becomes a bond. Only
@@ -80,7 +81,7 @@ type BatchResult struct {
 	Err      error    `json:"error"`
 }
 
-// AcceptBatch accepts objects in order, with one sync for all, and returns a result for each.
+// AcceptBatch accepts objects in order, with one sync for every 128, and returns a result for each.
 func (r *Receiver) AcceptBatch(objects [][]byte) ([]BatchResult, error) {
 	// cgo lets no list of Go pointers through, so the objects are copied.
 	list := make([]C.parabiont_str, len(objects))
@@ -99,7 +100,7 @@ func (r *Receiver) AcceptBatch(objects [][]byte) ([]BatchResult, error) {
 // writes nothing.
 func (r *Receiver) Read(bondID string) (*Capsule, error) { return r.read(bondID, false) }
 
-// ReadLatest is [Receiver.Read] of the latest generation in the bond's line.
+// ReadLatest is [Receiver.Read] of the current capsule of a line, given any of that line's ids.
 func (r *Receiver) ReadLatest(bondID string) (*Capsule, error) { return r.read(bondID, true) }
 
 func (r *Receiver) read(bondID string, latest C.bool) (*Capsule, error) {

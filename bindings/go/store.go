@@ -26,6 +26,14 @@ func OpenStore(location string) (*Store, error) { return openStore(location, fal
 // CreateStore is [OpenStore], but makes the store if there is none.
 func CreateStore(location string) (*Store, error) { return openStore(location, true) }
 
+// OnDemandStore returns a store that is opened at its first use, and made only by a node's start or by the
+// arrival of a valid capsule that starts a line.
+func OnDemandStore(location string) (*Store, error) {
+	return newStore(func(c *call, out **C.parabiont_store) status {
+		return C.parabiont_store_on_demand(chars(location), size(location), out, &c.err)
+	})
+}
+
 func openStore(location string, create C.bool) (*Store, error) {
 	return newStore(func(c *call, out **C.parabiont_store) status {
 		return C.parabiont_store_open(chars(location), size(location), create, out, &c.err)
@@ -83,9 +91,10 @@ type Bond struct {
 	IssuedAt    time.Time `json:"issued_at"`
 	ExpiresAt   time.Time `json:"expires_at"`
 	Items       int       `json:"items"`
-	Line        string    `json:"line"` // The first bond of its line.
+	Line        string    `json:"line"` // The earliest id that the store knows of its line.
 	Generation  int64     `json:"generation"`
 	DecisionRef string    `json:"decision_ref"` // The decision that accepted it.
+	Revision    int64     `json:"revision"`     // 0 for the first text of its line, and higher after each update.
 }
 
 // A BondQuery says which bonds to list.
@@ -132,9 +141,30 @@ func (s *Store) Revoke(bondID string) (Revocation, error) {
 	return Revocation{bool(out.seen), ErasureDone}, nil
 }
 
-// RevokeKey closes every bond that a key has signed or ever will.
+// RevokeKey closes every bond that a key has signed or ever will, and erases their text.
 func (s *Store) RevokeKey(fingerprint string) (Revocation, error) {
-	return answer[Revocation](fields{"fingerprint": fingerprint}, func(c *call) status {
+	revoked, err := s.RevokeKeys(RevokeKeyOptions{Fingerprint: fingerprint})
+	return revoked.Revocation, err
+}
+
+// RevokeKeyOptions say which keys to revoke. Give either Fingerprint or Issuer.
+type RevokeKeyOptions struct {
+	Fingerprint string `json:"fingerprint,omitempty"` // One key.
+	Issuer      string `json:"issuer,omitempty"`      // Every key that the store knows under this name.
+	DryRun      bool   `json:"dry_run,omitempty"`     // Say what would be revoked, and change nothing.
+}
+
+// A KeyRevocation is what revoking keys did or, on a dry run, would do.
+type KeyRevocation struct {
+	Revocation
+	Keys   []string `json:"keys"`   // Their fingerprints.
+	Issuer string   `json:"issuer"` // The name of their issuer, if it has one.
+	Erased int64    `json:"erased"` // How many texts they had signed.
+}
+
+// RevokeKeys is [Store.RevokeKey] of an issuer's keys, or its dry run.
+func (s *Store) RevokeKeys(options RevokeKeyOptions) (KeyRevocation, error) {
+	return answer[KeyRevocation](options, func(c *call) status {
 		return C.parabiont_store_revoke_key(s.ptr, c.options, c.optionsLen, &c.out, &c.err)
 	}, s)
 }

@@ -33,6 +33,9 @@ type VerifierBuilder struct {
 	Issuers  map[string][]*PublicKey // The keys under one name are one issuer, which gives rotation.
 	Leeway   time.Duration           // How far the sender's clock may run ahead. It never lengthens a lease.
 	Clock    time.Time               // Fixes the time, also for any receiver made from the verifier.
+
+	// An issuer named here may sign only under these policies. Policies are for the other issuers.
+	IssuerPolicies map[string][]*Policy
 }
 
 // Build makes the verifier.
@@ -61,6 +64,16 @@ func (b VerifierBuilder) Build() (*Verifier, error) {
 			step(func(c *call) status {
 				return C.parabiont_verifier_builder_issuer(ptr, chars(name), size(name), key.ptr, &c.err)
 			}, key)
+		}
+	}
+	for name, policies := range b.IssuerPolicies {
+		if len(policies) == 0 {
+			return nil, invalid("IssuerPolicies: the list of %q is empty", name)
+		}
+		for _, policy := range policies {
+			step(func(c *call) status {
+				return C.parabiont_verifier_builder_issuer_policy(ptr, chars(name), size(name), policy.ptr, &c.err)
+			}, policy)
 		}
 	}
 	step(func(c *call) status { return C.parabiont_verifier_builder_leeway(ptr, C.uint32_t(leeway), &c.err) })

@@ -124,7 +124,7 @@ type BondState string
 const (
 	BondLive              BondState = "live"               // Not closed, and within its lease.
 	BondExpired           BondState = "expired"            // Not closed, but past its lease.
-	BondSuperseded        BondState = "superseded"         // A later generation has replaced it.
+	BondSuperseded        BondState = "superseded"         // A renewal or an update has replaced it.
 	BondRevoked           BondState = "revoked"            // The operator or the issuer revoked it or its line.
 	BondIssuerRevoked     BondState = "issuer-revoked"     // The key that signed it was revoked.
 	BondRelationshipEnded BondState = "relationship-ended" // The relationship that it came under has ended.

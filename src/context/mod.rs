@@ -3,10 +3,13 @@
 mod candidate;
 mod item;
 mod names;
+mod position;
 mod review;
 
 pub use candidate::{Candidate, CandidateItem};
 pub use item::{Item, Kind};
 pub(crate) use item::{MAX_ITEMS, first_repeat, longer_than};
+pub(crate) use names::Tag;
 pub use names::{BondId, IssuerName, ItemId, Name, RelationshipId};
+pub(crate) use position::Position;
 pub use review::Review;

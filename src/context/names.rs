@@ -92,6 +92,12 @@ identifier! {
     RelationshipId, 36, UUID, "a UUID in lower case, with hyphens", is_uuid
 }
 
+identifier! {
+    /// The 64 bits that all the ids of a line share.
+    Tag, 16, "^[0-9a-f]{16}$", "16 lower-case hex digits",
+    |text: &[u8]| text.len() == 16 && made_of(text, |b| matches!(b, b'0'..=b'9' | b'a'..=b'f'))
+}
+
 fn made_of(text: &[u8], allowed: impl Fn(u8) -> bool) -> bool {
     !text.is_empty() && text.iter().all(|&b| allowed(b))
 }

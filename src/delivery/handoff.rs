@@ -135,7 +135,7 @@ impl Store {
             for entry in fs::read_dir(from).map_err(|cause| unavailable(from, cause))?.flatten() {
                 if let Some(name) = entry.file_name().to_str().filter(|name| !name.starts_with('.'))
                     && let Ok(Some(follower)) = find(&entry.path())
-                    && follower.object.line() == Some(line)
+                    && follower.object.line().is_some_and(|theirs| theirs.tag() == line.tag())
                     && check_still_fresh(&follower.object, self.now()).is_ok()
                 {
                     copy(&follower, name)?;

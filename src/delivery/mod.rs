@@ -4,6 +4,8 @@
 mod folder;
 #[cfg(feature = "store")]
 mod handoff;
+#[cfg(feature = "store")]
+mod owner;
 mod publish;
 #[cfg(feature = "store")]
 mod receive;

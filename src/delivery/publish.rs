@@ -38,7 +38,7 @@ pub fn publish(
 ) -> Result<Notification> {
     let (bytes, folder) = (object.as_ref(), folder.as_ref());
     let object = SignedObject::parse(bytes)?;
-    if let Some(line) = object.line().filter(|line| handoff_marker(folder, line).exists()) {
+    if let Some(line) = object.line().filter(|line| was_handed_off(folder, line)) {
         return Err(Reason::HandedOff.because(format!("line {line} was handed off from this folder; publish through the sender's store, which knows where to")));
     }
     place(&object, bytes, folder, options)
@@ -46,7 +46,12 @@ pub fn publish(
 
 /// An empty file that says a line has left. It names no folder, as the receiver could rewrite that.
 pub(super) fn handoff_marker(folder: &Path, line: &BondId) -> PathBuf {
-    folder.join(format!(".handed-off-{line}"))
+    folder.join(format!(".handed-off-{}", line.tag()))
+}
+
+/// 0.1.0 named the marker after the line's first id.
+fn was_handed_off(folder: &Path, line: &BondId) -> bool {
+    handoff_marker(folder, line).exists() || folder.join(format!(".handed-off-{line}")).exists()
 }
 
 pub(super) fn place(

@@ -10,16 +10,14 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::folder::{Claim, Listing, REFUSED, refused_folder};
+use super::owner::{check_owner, has_owner};
 use super::publish::{read_regular, unavailable};
 use crate::error::{Class, Error, Reason, Result, visible, words};
 use crate::files;
 use crate::objects::{Notification, ObjectType, SignedObject, Surface};
-use crate::receiver::{Arrival, Decision, Receiver};
+use crate::receiver::{Arrival, BATCH_BYTES, BATCH_OBJECTS, Decision, Demand, Receiver};
 use crate::store::{Page, Store, checked_limit};
 
-/// How many files, or bytes of them, share one commit.
-const BATCH_FILES: usize = 128;
-const BATCH_BYTES: usize = 16 << 20;
 const DEFAULT_LIMIT: usize = 4096;
 
 /// An object that is at most this many seconds early is left until its time comes.
@@ -98,6 +96,8 @@ struct Drain<'a> {
 
 impl Receiver {
     /// Decides the files of a delivery folder, in the order of their names. To watch, call it in a loop.
+    ///
+    /// A folder belongs to the first store that it is received into.
     ///
     /// Links, pipes, subfolders and names with a leading dot are left alone. Receivers on one store
     /// can share a folder, and a kill at any point neither loses nor doubles a bond.
@@ -190,18 +190,26 @@ impl Drain<'_> {
     }
 
     fn files<'n>(&self, names: impl Iterator<Item = &'n OsString>) -> Result<Vec<Handled>> {
+        match self.check_store() {
+            Err(error) if error.reason() == Reason::OtherStore => return Err(error),
+            // The fault may pass, so a watcher goes on.
+            Err(error) => {
+                return Ok(names.map(|name| Handled::new(name, Fate::Left, Err(error.clone()))).collect());
+            }
+            Ok(()) => {}
+        }
         let (mut names, mut handled) = (names.peekable(), Vec::new());
         while names.peek().is_some() {
             let (mut claim, mut taken, mut arrivals, mut size) = (None, Vec::new(), Vec::new(), 0);
-            while taken.len() < BATCH_FILES
+            while taken.len() < BATCH_OBJECTS
                 && size < BATCH_BYTES
                 && let Some(name) = names.next()
             {
                 match self.claim(name, &mut claim) {
-                    Ok(Some((arrival, bytes))) => {
+                    Ok(Some(arrival)) => {
+                        size += arrival.size;
                         taken.push(name);
                         arrivals.push(arrival);
-                        size += bytes;
                     }
                     Ok(None) => {}
                     Err(error) => handled.push(Handled::new(name, Fate::Left, Err(error))),
@@ -220,8 +228,25 @@ impl Drain<'_> {
         Ok(handled)
     }
 
+    /// Makes the store if all of the folder calls for one, and checks that the folder is that store's.
+    fn check_store(&self) -> Result<()> {
+        let store = self.receiver.store();
+        if store.awaits_demand() && !has_owner(self.folder) {
+            let mut demand = Demand::default();
+            for name in Listing::of(self.source, OsStr::new(""), usize::MAX)?.names {
+                if let Ok(Some((bytes, _))) = read_regular(&self.source.join(name)) {
+                    demand.add(self.receiver, &Arrival::new(&bytes, "receive"));
+                }
+            }
+            if demand.is_for_a_new_store() {
+                store.make_if_on_demand()?;
+            }
+        }
+        check_owner(self.folder, store)
+    }
+
     /// Reads a file and, if it is ready for a decision, claims it. One that is gone is nobody's fault.
-    fn claim(&self, name: &OsStr, claim: &mut Option<Claim>) -> Result<Option<(Arrival, usize)>> {
+    fn claim(&self, name: &OsStr, claim: &mut Option<Claim>) -> Result<Option<Arrival>> {
         let path = self.source.join(name);
         let (bytes, metadata) = match read_regular(&path) {
             Ok(Some(file)) => file,
@@ -235,7 +260,9 @@ impl Drain<'_> {
         match arrival.object().map(SignedObject::lifetime) {
             Err(error) if !SignedObject::is_attempted(&bytes) => return Err(error),
             Ok((issued_at, Some(_))) if issued_at.saturating_sub(verifier.now()) <= SLIGHTLY_EARLY => {
-                verifier.check_fresh(issued_at, i64::MAX, verifier.now())?;
+                if let Err(early) = verifier.check_fresh(issued_at, i64::MAX, verifier.now()) {
+                    return self.receiver.note_early(arrival).and(Err(early));
+                }
             }
             _ => {}
         }
@@ -243,7 +270,7 @@ impl Drain<'_> {
             Some(claim) => claim,
             None => claim.insert(Claim::new(self.source)?),
         };
-        Ok(claim.take(name, &metadata)?.then_some((arrival, bytes.len())))
+        Ok(claim.take(name, &metadata)?.then_some(arrival))
     }
 
     /// Acts on a decision. A file that is neither removed nor moved goes back when the claim ends.

@@ -50,14 +50,20 @@ impl Store {
 }
 
 fn route(ledger: &mut Ledger<'_>, line: BondId) -> Result<Route> {
-    Ok(match ledger.fact(Subject::route(&line))? {
+    Ok(match ledger.fact(Subject::route(&line.tag()))? {
         Some(Fact::Routed(route)) => route,
-        _ => Route { line, holders: Vec::new(), abandoned: Vec::new(), withdrawn: false },
+        _ => Route {
+            line,
+            tag: Some(line.tag()),
+            holders: Vec::new(),
+            abandoned: Vec::new(),
+            withdrawn: false,
+        },
     })
 }
 
 pub(super) fn reroute(ledger: &mut Ledger<'_>, window: &Window, object: &SignedObject) -> Result<()> {
-    let Some((line, envelope)) = object.line().zip(object.envelope()) else { return Ok(()) };
+    let Some(line) = object.line().filter(|_| object.envelope().is_some()) else { return Ok(()) };
     let mut route = route(ledger, line)?;
     if route.withdrawn {
         return Err(Reason::Revoked
@@ -66,9 +72,8 @@ pub(super) fn reroute(ledger: &mut Ledger<'_>, window: &Window, object: &SignedO
     for folders in [&mut route.holders, &mut route.abandoned] {
         folders.retain(|folder| *folder != window.from && *folder != window.to);
     }
-    // The first folder may have taken an earlier generation, which renewals must go on replacing.
-    let had_none = envelope.claims.bond_id == line;
-    if had_none { &mut route.abandoned } else { &mut route.holders }.push(window.from.clone());
+    // The first folder may have taken an earlier capsule, which renewals must go on replacing.
+    if object.starts_a_line() { &mut route.abandoned } else { &mut route.holders }.push(window.from.clone());
     route.holders.push(window.to.clone());
     ledger.raise(Fact::Routed(route))
 }

@@ -51,6 +51,8 @@ reasons! {
         ManifestMismatch = "manifest-mismatch",
     }
     Refused, Some(Progress::PolicyVerified) => {
+        /// Its issuer may not sign under that policy here.
+        PolicyNotPermitted = "policy-not-permitted",
         /// It was issued later than this clock reads.
         NotYetValid = "not-yet-valid",
         /// Its lease has ended.
@@ -73,12 +75,14 @@ reasons! {
         IssuerRevoked = "issuer-revoked",
         /// The bond or its line has been revoked.
         Revoked = "revoked",
-        /// A later generation of its line has replaced it.
+        /// A renewal or an update has replaced it.
         Superseded = "superseded",
         /// It has already arrived; `decision_ref` names the first decision.
         Replay = "replay",
         /// Its id already belongs to other content.
         BondConflict = "bond-conflict",
+        /// It renews, updates or withdraws a line that belongs to another issuer.
+        OtherIssuer = "other-issuer",
         /// It is held as an open question; `decision_ref` names the question.
         Triage = "triage",
         /// An operator answered its question with no.
@@ -139,6 +143,8 @@ reasons! {
         NoIdentity = "no-identity",
         /// The line was handed off to another folder, so it must be published through the sender's store.
         HandedOff = "handed-off",
+        /// The delivery folder belongs to another store.
+        OtherStore = "other-store",
         /// This build lacks the feature that the call needs.
         NotBuilt = "not-built",
     }
@@ -151,6 +157,8 @@ reasons! {
         TextErased = "text-erased",
         /// The store holds no such decision.
         DecisionAbsent = "decision-absent",
+        /// The store knows no issuer of that name.
+        IssuerAbsent = "issuer-absent",
         /// The folder holds no object of that name.
         ObjectAbsent = "object-absent",
     }
@@ -183,6 +191,8 @@ reasons! {
         StoreReplaced = "store-replaced",
         /// The store was moved; `successor` says where.
         StoreRetired = "store-retired",
+        /// The store has an older format, and only its owner can upgrade it.
+        StoreOutdated = "store-outdated",
         /// The change may or may not have been stored; a retry is safe.
         CommitUncertain = "commit-uncertain",
         /// The history does not contain the head that was kept elsewhere.

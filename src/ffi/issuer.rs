@@ -59,8 +59,9 @@ pub extern "C" fn parabiont_issuer_new(
 }
 
 /// Signs the items of a candidate that both the review and the policy let through. Options: {bond_id?,
-/// now?, strict?}; with strict, withholding an approved item fails. After a failure, parabiont_error_json
-/// lists what was withheld.
+/// now?, strict?, updates?, rotation?}. With strict, withholding an approved item fails. updates holds, as a
+/// string, any envelope or parcel of the line whose text this one replaces; rotation says that this issuer's
+/// earlier key signed that. After a failure, parabiont_error_json lists what was withheld.
 #[unsafe(no_mangle)]
 #[must_use]
 pub unsafe extern "C" fn parabiont_issuer_pack(
@@ -102,8 +103,8 @@ pub unsafe extern "C" fn parabiont_issuer_parcel(
     })
 }
 
-/// Makes the next generation of an envelope or parcel: the same items on a new lease. Options: {bond_id?,
-/// now?}. Result: as for parabiont_issuer_parcel.
+/// Puts the items of an envelope or parcel on a new lease. Options: {now?}. Result: as for
+/// parabiont_issuer_parcel.
 #[unsafe(no_mangle)]
 #[must_use]
 pub unsafe extern "C" fn parabiont_issuer_renew(
@@ -122,7 +123,8 @@ pub unsafe extern "C" fn parabiont_issuer_renew(
     })
 }
 
-/// Gives the signed notice that closes the whole line of an envelope or parcel. Options: {now?}.
+/// Gives the signed notice that closes the whole line of an envelope or parcel. Options: {now?, rotation?};
+/// rotation says that this issuer's earlier key signed the object.
 #[unsafe(no_mangle)]
 #[must_use]
 pub unsafe extern "C" fn parabiont_issuer_notice(
@@ -135,8 +137,13 @@ pub unsafe extern "C" fn parabiont_issuer_notice(
     err: Option<&mut MaybeUninit<*mut parabiont_error>>,
 ) -> parabiont_status {
     make(out, err, || {
-        options!(options, options_len => { now: Option<i64> });
-        need(issuer, "issuer")?.0.notice(bytes(object, object_len, "object")?, now).map(Into::into)
+        options!(options, options_len => { now: Option<i64>, rotation: Option<bool> });
+        let (issuer, object) = (&need(issuer, "issuer")?.0, bytes(object, object_len, "object")?);
+        match rotation {
+            Some(true) => issuer.notice_after_rotation(object, now),
+            _ => issuer.notice(object, now),
+        }
+        .map(Into::into)
     })
 }
 

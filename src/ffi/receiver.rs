@@ -76,7 +76,7 @@ pub unsafe extern "C" fn parabiont_receiver_accept(
 }
 
 /// Checks that a bond is not closed, and verifies it under the present clock, keys and policy. With
-/// `latest`, it follows renewals. It writes nothing.
+/// `latest`, any id of a line gives its current capsule. It writes nothing.
 #[unsafe(no_mangle)]
 #[must_use]
 pub unsafe extern "C" fn parabiont_receiver_read(
@@ -94,8 +94,8 @@ pub unsafe extern "C" fn parabiont_receiver_read(
 }
 
 /// Reads a bond, and records the decision to hand it to a model. `decision_ref` gets that decision's
-/// reference, not as JSON, for parabiont_store_record_outcome. Options: {bond_id?, latest?, consumer?};
-/// with no bond_id it takes the newest live bond.
+/// reference, not as JSON, for parabiont_store_record_outcome. Options: {bond_id?, newest?, latest?,
+/// consumer?}; give either bond_id, or newest for the live bond that was accepted last.
 #[unsafe(no_mangle)]
 #[must_use]
 pub unsafe extern "C" fn parabiont_receiver_hand_over(
@@ -115,7 +115,7 @@ pub unsafe extern "C" fn parabiont_receiver_hand_over(
     })
 }
 
-/// Accepts `count` objects in order, with one sync for all. Result: a list with {decision} or {error} for
+/// Accepts `count` objects in order, with one sync for every 128. Result: a list with {decision} or {error} for
 /// each, shaped like parabiont_decision_json and parabiont_error_json.
 #[unsafe(no_mangle)]
 #[must_use]
@@ -243,7 +243,8 @@ pub extern "C" fn parabiont_decision_ref(decision: Option<&parabiont_decision>) 
     view(decision, |decision| &decision.decision_ref)
 }
 
-/// {verification_state, decision, decision_ref, object_type, bond_id, items, receipt}.
+/// {verification_state, decision, decision_ref, object_type, bond_id, items, seen, receipt}. For a notice, seen
+/// says whether the store knew its line.
 #[unsafe(no_mangle)]
 pub extern "C" fn parabiont_decision_json(decision: Option<&parabiont_decision>) -> parabiont_str {
     view(decision, |decision| &decision.json)

@@ -78,7 +78,8 @@ pub extern "C" fn parabiont_verifier_builder_new(
     make(out, err, || Ok(parabiont_verifier_builder(Mutex::default())))
 }
 
-/// Adds a policy. A capsule is judged by the one whose digest it names.
+/// Adds a policy for every issuer that has none of its own. A capsule is judged by the one whose digest it
+/// names.
 #[unsafe(no_mangle)]
 #[must_use]
 pub extern "C" fn parabiont_verifier_builder_policy(
@@ -88,6 +89,24 @@ pub extern "C" fn parabiont_verifier_builder_policy(
 ) -> parabiont_status {
     run(err, || {
         locked(builder)?.policy(&need(policy, "policy")?.0);
+        Ok(())
+    })
+}
+
+/// Gives one issuer, by its name or its key's fingerprint, a policy of its own. That issuer may then sign
+/// only under its own policies.
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_verifier_builder_issuer_policy(
+    builder: Option<&parabiont_verifier_builder>,
+    name: *const c_char,
+    len: usize,
+    policy: Option<&parabiont_policy>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    run(err, || {
+        let name = text(name, len, "name")?.parse().map_err(|error: Error| error.about("issuer name"))?;
+        locked(builder)?.issuer_policy(name, &need(policy, "policy")?.0);
         Ok(())
     })
 }

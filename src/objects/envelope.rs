@@ -30,6 +30,17 @@ pub(super) struct Wire {
     signature: Signature,
 }
 
+/// All that tells a capsule from the others with the same items, key and policy.
+#[cfg(feature = "store")]
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lease {
+    pub bond_id: crate::context::BondId,
+    pub issued_at: i64,
+    pub expires_at: i64,
+    pub signature: Signature,
+    pub content_digest: Digest,
+}
+
 impl Envelope {
     pub fn sign(claims: Claims, key: &PrivateKey) -> Self {
         let canonical = claims.canonical();
@@ -50,6 +61,34 @@ impl Envelope {
         stored.truncate(stored.len() - end.len());
         stored.drain(..stored.len() - length);
         Some(Self { claims, canonical: stored, signature, digest: OnceLock::new() })
+    }
+
+    /// The same items under another lease, which is how a renewal differs from what it renews.
+    #[cfg(feature = "store")]
+    pub fn with_lease(self, lease: &Lease) -> Self {
+        let Lease { bond_id, issued_at, expires_at, signature, .. } = *lease;
+        Self::from_wire(Wire { capsule: Claims { bond_id, issued_at, expires_at, ..self.claims }, signature })
+    }
+
+    #[cfg(feature = "store")]
+    pub fn lease(&self) -> Lease {
+        let Claims { bond_id, issued_at, expires_at, .. } = self.claims;
+        Lease {
+            bond_id,
+            issued_at,
+            expires_at,
+            signature: self.signature,
+            content_digest: self.content_digest(),
+        }
+    }
+
+    /// SHA-256 of the canonical `state`, which a renewal shares with what it renews.
+    #[cfg(feature = "store")]
+    pub fn items_digest(&self) -> Digest {
+        // Only ids, names and numbers come before the list, and only the version after it.
+        let start = memchr::memchr(b'[', &self.canonical).expect("a capsule has a list of items");
+        let end = memchr::memrchr(b']', &self.canonical).expect("a capsule has a list of items");
+        Digest::of(&self.canonical[start..=end])
     }
 
     /// SHA-256 of the canonical capsule. Verifying alone never needs it.

@@ -2,6 +2,7 @@
 
 mod attestation;
 mod capsule;
+mod carried;
 mod envelope;
 mod inspect;
 mod notice;
@@ -18,7 +19,10 @@ use serde::de::IgnoredAny;
 
 pub(crate) use attestation::{Attestation, Runtime};
 pub(crate) use capsule::{CAPSULE_VERSION, Claims};
+pub(crate) use carried::Carried;
 pub(crate) use envelope::Envelope;
+#[cfg(feature = "store")]
+pub(crate) use envelope::Lease;
 pub use inspect::{Inspection, inspect};
 pub(crate) use notice::Notice;
 pub use notification::{Notification, NotificationMetadata};
@@ -140,7 +144,7 @@ impl SignedObject {
         }
     }
 
-    /// The line that the object is part of, or closes.
+    /// An id of the line that the object is part of, or closes.
     pub fn line(&self) -> Option<BondId> {
         match self {
             Self::Envelope(envelope) => Some(envelope.claims.bond_id),
@@ -150,20 +154,33 @@ impl SignedObject {
         }
     }
 
+    /// Where a capsule stands in its line.
+    #[cfg(feature = "store")]
+    pub fn position(&self) -> Option<crate::context::Position> {
+        let envelope = self.envelope()?;
+        Some(Descent::claimed(envelope, self.manifest()).position_of(&envelope.claims.bond_id))
+    }
+
+    /// Whether this is the first capsule of a line.
+    #[cfg(feature = "store")]
+    pub fn starts_a_line(&self) -> bool {
+        let id = self.envelope().map(|envelope| envelope.claims.bond_id);
+        id.is_some_and(|id| !id.continues_a_line() && self.line() == Some(id))
+    }
+
+    #[cfg(feature = "store")]
+    pub fn manifest(&self) -> Option<&Manifest> {
+        match self {
+            Self::Parcel(parcel) => Some(&parcel.seal.body),
+            _ => None,
+        }
+    }
+
     /// The envelope that this object is, or holds.
     pub fn envelope(&self) -> Option<&Envelope> {
         match self {
             Self::Envelope(envelope) | Self::Parcel(Parcel { envelope, .. }) => Some(envelope),
             _ => None,
-        }
-    }
-
-    /// The envelope with any manifest around it, for calls that take nothing else.
-    pub fn into_capsule(self) -> Result<(Envelope, Option<Signed<Manifest>>)> {
-        match self {
-            Self::Envelope(envelope) => Ok((envelope, None)),
-            Self::Parcel(Parcel { envelope, seal }) => Ok((envelope, Some(seal))),
-            other => Err(other.unexpected("an envelope or a parcel")),
         }
     }
 
@@ -228,6 +245,17 @@ impl SignedObject {
                 .because(format!("the parcel's priority is sealed as {}", parts.priority)));
         }
         Surface::build(SurfaceParts { extension: Some(self.digest().as_str()[..32].to_owned()), ..parts })
+    }
+}
+
+impl Carried {
+    /// Reads an envelope or a parcel, for calls that take nothing else.
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        match SignedObject::parse(bytes)? {
+            SignedObject::Envelope(envelope) => Ok(Self { envelope, seal: None }),
+            SignedObject::Parcel(Parcel { envelope, seal }) => Ok(Self { envelope, seal: Some(seal) }),
+            other => Err(other.unexpected("an envelope or a parcel")),
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use super::capsule::CapsuleVersion;
 use super::{Body, Claims, Envelope, ObjectType, Runtime, Signed, Surface, SurfaceParts, envelope};
 use crate::canonical::{self, Canonical, Plain, read};
 use crate::clock::format_time;
-use crate::context::BondId;
+use crate::context::{BondId, Position};
 use crate::error::{Reason, Result};
 use crate::keys::{PublicKey, Signature};
 
@@ -65,10 +65,10 @@ pub(crate) struct Member {
     pub line: BondId,
 }
 
-/// A bond's place in its line.
+/// What a manifest says of a bond's forebears.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Descent {
-    /// The id of the line's first bond.
+    /// Any earlier id of the line, from which `generation` counts.
     pub line: BondId,
     pub generation: i64,
     pub causal_parent: Option<BondId>,
@@ -77,17 +77,28 @@ pub(crate) struct Descent {
 }
 
 impl Descent {
-    /// Generation 0 of a line of its own, which is what a bare envelope is taken to be.
+    /// No forebears, which is all that a bare envelope says.
     pub fn first(bond_id: BondId) -> Self {
         Self { line: bond_id, generation: 0, causal_parent: None, fork_of: None }
     }
 
     /// What an object says of its own descent.
-    pub fn claimed(envelope: &Envelope, seal: Option<&Signed<Manifest>>) -> Self {
-        seal.map_or(Self::first(envelope.claims.bond_id), |seal| seal.body.descent())
+    pub fn claimed(envelope: &Envelope, manifest: Option<&Manifest>) -> Self {
+        manifest.map_or(Self::first(envelope.claims.bond_id), Manifest::descent)
     }
 
-    /// The place of the renewal of `bond_id`, which stands here.
+    /// Where the bond with this descent stands. Its id says so, unless 0.1.0 sealed it: then the id is
+    /// random, and its generation is its revision.
+    pub fn position_of(&self, bond_id: &BondId) -> Position {
+        let (own, line) = (bond_id.position(), self.line.position());
+        if own.tag == line.tag {
+            return own;
+        }
+        let generations = u32::try_from(self.generation).unwrap_or(u32::MAX);
+        Position { revision: line.revision.saturating_add(generations), ..line }
+    }
+
+    /// The descent of the bond that follows `bond_id`, whose descent this is.
     pub fn next(self, bond_id: BondId) -> Self {
         Self { generation: self.generation + 1, causal_parent: Some(bond_id), ..self }
     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Receiver;
+use super::demand::Demand;
 use super::examine::{Arrival, Examined};
 use crate::context::BondId;
 use crate::error::{Class, Error, Progress, Reason, Result};
@@ -13,6 +14,10 @@ use crate::store::{Ledger, PATIENCE, Record, Refusal, Subject};
 
 /// How long a refusal waits to be recorded.
 pub(super) const REFUSAL_PATIENCE: Duration = Duration::from_millis(50);
+
+/// How many objects, or bytes of them, share one commit. Other writers get their turn in between.
+pub(crate) const BATCH_OBJECTS: usize = 128;
+pub(crate) const BATCH_BYTES: usize = 8 << 20;
 
 /// What was said of an object outside its signature. It can send the object to triage, never past a check.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -40,6 +45,8 @@ pub struct Decision {
     pub bond_id: Option<BondId>,
     /// How many items the bond has.
     pub items: usize,
+    /// For a notice, whether the store knew its line. If not, the line is blocked all the same.
+    pub seen: Option<bool>,
     /// The signed receipt, if the receiver has an identity.
     pub receipt: Option<String>,
 }
@@ -56,16 +63,66 @@ impl Receiver {
     pub fn accept_announced(&self, object: impl AsRef<[u8]>, options: &AcceptOptions) -> Result<Decision> {
         let arrival = Arrival::new(object.as_ref(), "accept")
             .announced(options.name.clone(), options.notification.as_ref());
-        self.decide_all(vec![arrival]).remove(0)
+        self.accept_all(vec![arrival]).remove(0)
     }
 
-    /// Accepts objects in order, with one sync for all and a result for each.
+    /// Accepts objects in order, with one sync for every 128, and a result for each.
     pub fn accept_batch(&self, objects: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Vec<Result<Decision>> {
-        self.decide_all(objects.into_iter().map(|object| Arrival::new(object.as_ref(), "accept")).collect())
+        self.accept_all(objects.into_iter().map(|object| Arrival::new(object.as_ref(), "accept")).collect())
     }
 
+    fn accept_all(&self, arrivals: Vec<Arrival>) -> Vec<Result<Decision>> {
+        if self.store.awaits_demand() {
+            let mut demand = Demand::default();
+            arrivals.iter().for_each(|arrival| demand.add(self, arrival));
+            if demand.is_for_a_new_store()
+                && let Err(error) = self.store.make_if_on_demand()
+            {
+                return vec![Err(error); arrivals.len()];
+            }
+        }
+        let (mut results, mut batch, mut bytes) = (Vec::new(), Vec::new(), 0);
+        let count = arrivals.len();
+        for arrival in arrivals {
+            bytes += arrival.size;
+            batch.push(arrival);
+            if batch.len() == BATCH_OBJECTS || bytes >= BATCH_BYTES || results.len() + batch.len() == count {
+                results.extend(self.decide_all(std::mem::take(&mut batch)));
+                bytes = 0;
+            }
+        }
+        results
+    }
+
+    /// Decides arrivals in one commit.
     pub(crate) fn decide_all(&self, arrivals: Vec<Arrival>) -> Vec<Result<Decision>> {
         let batch: Vec<_> = arrivals.into_iter().map(|arrival| self.examine(arrival)).collect();
+        let results = self.commit_all(&batch);
+        batch.iter().zip(results).map(|(examined, result)| self.follow_up(examined, result)).collect()
+    }
+
+    /// Does what a withdrawal needs outside its commit.
+    fn follow_up(&self, examined: &Examined, result: Result<Decision>) -> Result<Decision> {
+        let failure = result.as_ref().err();
+        match (&examined.arrival.object, &examined.account, failure) {
+            (Ok(SignedObject::Notice(notice)), Ok(account), Some(error))
+                if error.class() != Class::Refused =>
+            {
+                for id in [notice.body.bond_id, notice.body.line] {
+                    self.missed.add(account.key, id, error);
+                }
+            }
+            (Ok(SignedObject::Ending(ending)), ..)
+                if failure.is_none_or(|error| error.reason() == Reason::Replay) =>
+            {
+                self.store.erase_relationship(&ending.body.relationship_id)?;
+            }
+            _ => {}
+        }
+        result
+    }
+
+    fn commit_all(&self, batch: &[Examined]) -> Vec<Result<Decision>> {
         let commit = |patience| {
             let decide = |ledger: &mut Ledger<'_>| {
                 Ok(batch.iter().map(|examined| self.decide_and_record(ledger, examined)).collect())
@@ -74,22 +131,13 @@ impl Receiver {
             self.store.write_about(subjects, patience, decide).map(|(results, _)| results)
         };
 
-        // A forgery beside a notice must not make the store that would swallow that notice.
-        let is_capsule = |examined: &Examined| {
-            examined.arrival.object.as_ref().is_ok_and(|object| object.envelope().is_some())
-        };
-        let only_capsules = batch.iter().all(is_capsule);
-        let has_capsule = batch
-            .iter()
-            .any(|examined| is_capsule(examined) && (only_capsules || examined.failure().is_none()));
-        let made = if has_capsule { self.store.make_if_on_demand() } else { Ok(()) };
-        let mut failure = match made.and_then(|()| commit(REFUSAL_PATIENCE)) {
+        let mut failure = match commit(REFUSAL_PATIENCE) {
             Ok(results) => return results,
             Err(failure) => failure,
         };
         // A refusal neither waits for the store nor depends on it. Only what may yet be taken waits.
         if failure.reason() == Reason::StoreLocked
-            && self.refusals_without_writing(&batch, true).any(|refusal| refusal.is_none())
+            && self.refusals_without_writing(batch, true).any(|refusal| refusal.is_none())
         {
             match commit(PATIENCE) {
                 Ok(results) => return results,
@@ -97,7 +145,7 @@ impl Receiver {
             }
         }
         // After an uncertain commit, a look could take this very call for an earlier arrival.
-        self.refusals_without_writing(&batch, failure.reason() != Reason::CommitUncertain)
+        self.refusals_without_writing(batch, failure.reason() != Reason::CommitUncertain)
             .map(|refusal| Err(refusal.map_or_else(|| failure.clone(), unrecorded)))
             .collect()
     }
@@ -179,6 +227,7 @@ impl Receiver {
             object_type: object.object_type(),
             bond_id: object.bond_id(),
             items: object.envelope().map_or(0, |envelope| envelope.claims.state.len()),
+            seen: None,
             receipt: self.sign_receipt(ledger, record)?,
         })
     }
@@ -187,13 +236,13 @@ impl Receiver {
 impl Examined {
     /// What the decision on a capsule is likely to look up.
     fn subjects(&self) -> Vec<Subject> {
-        let (Ok(account), Some(envelope)) =
-            (&self.account, self.arrival.object.iter().find_map(SignedObject::envelope))
+        let (Ok(account), Some(position)) =
+            (&self.account, self.arrival.object.iter().find_map(SignedObject::position))
         else {
             return Vec::new();
         };
-        let (id, issuer) = (&envelope.claims.bond_id, &account.name.unwrap_or_else(|| account.key.into()));
-        let mut subjects = Subject::deciding(id, &account.key, issuer);
+        let issuer = &account.name.unwrap_or_else(|| account.key.into());
+        let mut subjects = Subject::deciding(&position.tag, &account.key);
         subjects.push(Subject::parcels(issuer));
         subjects
     }

@@ -2,12 +2,11 @@
 
 use super::Receiver;
 use super::accept::{Decision, replay};
-use super::examine::{Account, Examined};
-use crate::canonical;
-use crate::context::{IssuerName, RelationshipId};
+use super::examine::{Account, Arrival, Examined};
+use crate::context::{BondId, IssuerName, RelationshipId};
 use crate::error::{Class, Error, Reason, Result};
-use crate::objects::{Envelope, Manifest, Runtime, Verdict};
-use crate::store::{Admission, Fact, Held, Ledger, Subject};
+use crate::objects::{Descent, Envelope, Lease, Manifest, Runtime, Verdict};
+use crate::store::{Admission, Closure, Fact, Ledger, Placement, Rank, Subject};
 
 impl Receiver {
     pub(super) fn admit(
@@ -19,43 +18,50 @@ impl Receiver {
         manifest: Option<&Manifest>,
     ) -> Result<Decision> {
         let (claims, id) = (&envelope.claims, &envelope.claims.bond_id);
-        let issuer = self.bind(ledger, account)?;
-
-        // Descent is recorded whatever becomes of this bond, so that arrival order does not matter.
-        let standing = check_sender(ledger, account, &issuer, manifest).and_then(|relationship| {
-            manifest.iter().try_for_each(|manifest| {
-                ledger.record_descent(&issuer, id, manifest.descent(), Some(claims.issued_at))
-            })?;
-            Ok(relationship)
-        });
-        if let Err(error) = &standing
-            && error.class() != Class::Refused
-        {
-            return Err(error.clone());
-        }
+        let descent = Descent::claimed(envelope, manifest);
+        let (issuer, standing) = self.note(ledger, examined, account, envelope, manifest)?;
         examined.verdict.clone()?;
-        ledger.check_open(id, &account.key, None)?;
-        if let Some(held) = ledger.bond_of(None, id)? {
-            return Err(again(ledger, &held, &issuer, envelope, standing.is_ok())?);
+
+        let line = ledger.line(&issuer, descent.position_of(id))?;
+        if let Some(closure) =
+            ledger.first_closure(&account.key, line.mark.closed.map(Closure::Revoked), None)?
+        {
+            return Err(closure.error(id));
+        }
+        if let Some(owner) = line.other_owner.or(ledger.other_owner(&issuer, id)?) {
+            return Err(match examined.arrival.object()?.starts_a_line() {
+                true => conflict(id),
+                false => other_issuer(id, &owner, &issuer),
+            });
+        }
+        let (lease, items_digest, now) = (envelope.lease(), envelope.items_digest(), ledger.now);
+        let is_fresh =
+            |lease: &Lease| self.verifier.check_fresh(lease.issued_at, lease.expires_at, now).is_ok();
+        match line.rank(&lease, items_digest, is_fresh) {
+            Rank::Ahead => {}
+            Rank::Behind { successor } => return Err(Closure::Superseded { successor }.error(id)),
+            Rank::Conflict => return Err(conflict(id)),
+            Rank::Replay(current) => {
+                if let Some(closure) = ledger.closure(id, &current.admission)? {
+                    return Err(closure.error(id));
+                }
+                if standing.is_ok() {
+                    ledger.restore_text(current, envelope)?;
+                }
+                return Err(replay(ledger, &current.decision, Some(*id))?);
+            }
         }
         let relationship_id = standing?;
 
-        let descent = ledger.descent(&issuer, id)?;
-        let new_fork = match descent.fork_of {
-            Some(closed) if ledger.record(Subject::fork(&descent.line, &issuer))?.is_none() => Some(closed),
-            _ => None,
-        };
+        let new_fork = line.mark.fork_of.filter(|_| line.last.is_none());
         self.triage(ledger, examined, account, relationship_id, new_fork)?;
-        if new_fork.is_some() {
-            ledger.append(Fact::ForkAdmitted { issuer, line: descent.line })?;
-        }
         let decision = if new_fork.is_some() { Verdict::Fork } else { Verdict::Continue };
-        let record = ledger.append(Fact::Accepted(Admission {
+        let admission = Admission {
             decision,
             bond_id: *id,
             key: account.key,
-            content_digest: envelope.content_digest(),
-            signature: envelope.signature,
+            content_digest: lease.content_digest,
+            signature: lease.signature,
             policy_digest: claims.policy_digest,
             audience: claims.audience,
             purpose: claims.purpose,
@@ -64,30 +70,73 @@ impl Receiver {
             items: claims.state.len(),
             relationship_id,
             receipt_required: self.receipts_required,
-        }))?;
-        ledger.keep(&record, canonical::bytes(envelope));
+            placement: None,
+        };
+        let placement = Placement {
+            tag: line.position.tag,
+            revision: line.position.revision,
+            items_digest: Some(items_digest),
+            line: line.last.as_ref().map_or(descent.line, |last| last.placement.line),
+            generation: line.last.as_ref().map_or(0, |last| last.generation() + 1).max(descent.generation),
+        };
+        let record = ledger.admit(&line, admission, placement, envelope)?;
         self.approve(ledger, &record, examined.arrival.object()?, decision)
+    }
+
+    /// Lets an update that is too early to decide retire the text that it corrects.
+    pub(crate) fn note_early(&self, arrival: Arrival) -> Result<()> {
+        if arrival.object()?.position().is_none_or(|position| position.revision == 0) {
+            return Ok(());
+        }
+        let examined = self.examine(arrival);
+        let object = examined.arrival.object()?;
+        let (Ok(account), Some(envelope)) = (&examined.account, object.envelope()) else { return Ok(()) };
+        let note = |ledger: &mut Ledger<'_>| {
+            self.note(ledger, &examined, *account, envelope, object.manifest()).map(|_| ledger.has_changes())
+        };
+        // The file is met on every round until its time comes, and only the first round has news.
+        if self.store.read(note)? { self.store.write(note).map(drop) } else { Ok(()) }
+    }
+
+    /// Records where a capsule stands, if its sender may speak for the line, whatever then becomes of it.
+    ///
+    /// Returns the issuer, and the capsule's relationship or else why its sender may not speak.
+    fn note(
+        &self,
+        ledger: &mut Ledger<'_>,
+        examined: &Examined,
+        account: Account,
+        envelope: &Envelope,
+        manifest: Option<&Manifest>,
+    ) -> Result<(IssuerName, Result<Option<RelationshipId>>)> {
+        let issuer = self.bind(ledger, account)?;
+        let standing = check_sender(ledger, account, &issuer, manifest);
+        let is_permitted =
+            examined.failure().is_none_or(|error| error.reason() != Reason::PolicyNotPermitted);
+        match &standing {
+            Ok(_) if is_permitted => {
+                ledger.note_capsule(
+                    &issuer,
+                    &envelope.claims.bond_id,
+                    Descent::claimed(envelope, manifest),
+                )?;
+            }
+            Err(error) if error.class() != Class::Refused => return Err(error.clone()),
+            _ => {}
+        }
+        Ok((issuer, standing))
     }
 }
 
-/// The refusal for an id that is taken. A replay from a sender in good standing restores pruned text.
-fn again(
-    ledger: &mut Ledger<'_>,
-    held: &Held,
-    issuer: &IssuerName,
-    envelope: &Envelope,
-    in_good_standing: bool,
-) -> Result<Error> {
-    let Admission { bond_id, key, content_digest, signature, relationship_id, .. } = &held.admission;
-    if *content_digest != envelope.content_digest() || ledger.issuer_of(key)? != *issuer {
-        return Ok(Reason::BondConflict
-            .because(format!("bond {bond_id} already holds other content; pack again under a new id")));
-    }
-    ledger.check_open(bond_id, key, relationship_id.as_ref())?;
-    if in_good_standing && *signature == envelope.signature {
-        ledger.keep(&held.record, canonical::bytes(envelope));
-    }
-    replay(ledger, &held.record, Some(*bond_id))
+fn conflict(id: &BondId) -> Error {
+    Reason::BondConflict.because(format!("bond {id} already holds other content; pack again under a new id"))
+}
+
+pub(super) fn other_issuer(id: &BondId, owner: &IssuerName, signer: &IssuerName) -> Error {
+    Reason::OtherIssuer.because(format!(
+        "the line of bond {id} is that of {owner}, and {signer} signed this; sign it with the line's key or, \
+         after a rotation, trust both keys under one name and deliver it again"
+    ))
 }
 
 /// Whether whoever sealed this may speak for the account, and under which relationship.
@@ -101,11 +150,12 @@ fn check_sender(
     let Some((manifest, runtime)) =
         manifest.and_then(|manifest| Some((manifest, manifest.runtime.as_ref()?)))
     else {
-        return match ledger.fact(Subject::parcels(issuer))? {
-            Some(Fact::ParcelsOnly { required: true, .. }) => Err(Reason::ParcelRequired
-                .because(format!("{issuer} has had a relationship here, so its capsules must come in parcels that its current runtime sealed"))),
-            _ => Ok(None),
-        };
+        if ledger.needs_parcels(issuer)? {
+            return Err(Reason::ParcelRequired.because(format!(
+                "{issuer} has had a relationship here, so its capsules must come in parcels that its current runtime sealed"
+            )));
+        }
+        return Ok(None);
     };
 
     let Runtime { relationship_id, node, epoch, .. } = runtime;

@@ -21,6 +21,8 @@ pub(crate) struct Arrival {
     pub(super) schema: Option<String>,
     /// The disagreements that an operator has said yes to.
     pub(super) waived: Vec<Disagreement>,
+    /// How many bytes it came as.
+    pub size: usize,
     /// The call that it came by, for the refusal record.
     door: &'static str,
 }
@@ -49,7 +51,7 @@ impl Arrival {
             _ => error,
         });
         let loose_claims = if object.is_err() { loose_claims(bytes) } else { Vec::new() };
-        Self { object, loose_claims, name: None, schema: None, waived: Vec::new(), door }
+        Self { object, loose_claims, name: None, schema: None, waived: Vec::new(), size: bytes.len(), door }
     }
 
     pub fn announced(self, name: Option<String>, notification: Option<&Notification>) -> Self {
@@ -132,16 +134,24 @@ impl Receiver {
     pub(super) fn examine(&self, arrival: Arrival) -> Examined {
         let account = arrival.object().and_then(|object| self.authenticate(object));
         let verdict = match (&account, &arrival.object) {
-            (Ok(_), Ok(SignedObject::Attestation(signed))) => self.judge_attestation(&signed.body),
-            (Ok(_), Ok(object)) => object.envelope().map_or(Ok(()), |envelope| {
-                self.verifier.judge(&envelope.claims, self.verifier.now()).map(drop)
-            }),
+            (Ok(account), Ok(object)) => self.judge(*account, object),
             _ => Ok(()),
         };
         Examined { arrival, account, verdict }
     }
 
-    fn authenticate(&self, object: &SignedObject) -> Result<Account> {
+    /// Applies the clock and the policy to an authentic object.
+    pub(super) fn judge(&self, account: Account, object: &SignedObject) -> Result<()> {
+        match (object, object.envelope().zip(self.verifier.signer(account.key))) {
+            (SignedObject::Attestation(signed), _) => self.judge_attestation(&signed.body),
+            (_, Some((envelope, signer))) => {
+                self.verifier.judge(signer, &envelope.claims, self.verifier.now()).map(drop)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn authenticate(&self, object: &SignedObject) -> Result<Account> {
         match object {
             SignedObject::Envelope(envelope) => self.verifier.authenticate(envelope, None).map(Account::from),
             SignedObject::Parcel(parcel) => {

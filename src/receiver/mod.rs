@@ -2,15 +2,21 @@
 
 mod accept;
 mod admit;
+mod demand;
 mod examine;
+mod missed;
 mod read;
 mod relationships;
 mod take;
 mod triage;
 
 pub use accept::{AcceptOptions, Decision};
+pub(crate) use accept::{BATCH_BYTES, BATCH_OBJECTS};
+pub(crate) use demand::Demand;
 pub(crate) use examine::Arrival;
 pub use read::{HandOverOptions, Handover};
+
+use std::sync::Arc;
 
 use crate::context::IssuerName;
 use crate::error::{Reason, Result};
@@ -19,6 +25,7 @@ use crate::objects::Signed;
 use crate::store::{Ledger, Record, Store, receipt_for, receipted};
 use crate::verifier::Verifier;
 use examine::Account;
+use missed::MissedNotices;
 
 /// Accepts signed objects into a store, and reads bonds back out. Cloning is cheap.
 #[derive(Clone, Debug)]
@@ -27,6 +34,7 @@ pub struct Receiver {
     store: Store,
     identity: Option<PrivateKey>,
     receipts_required: bool,
+    missed: Arc<MissedNotices>,
 }
 
 impl Receiver {
@@ -37,6 +45,7 @@ impl Receiver {
             store: store.by_clock(verifier.fixed_clock()),
             identity: None,
             receipts_required: false,
+            missed: Arc::default(),
         }
     }
 
@@ -73,6 +82,7 @@ impl Receiver {
     /// must reach the bonds that the old one made before it had the name.
     fn bind(&self, ledger: &mut Ledger<'_>, account: Account) -> Result<IssuerName> {
         if let Some(name) = account.name {
+            self.verifier.keys_of(name).try_for_each(|key| ledger.check_name(key, &name))?;
             self.verifier.keys_of(name).try_for_each(|key| ledger.name(key, &name))?;
         }
         ledger.bind(&account.key, account.name)

@@ -6,20 +6,20 @@ use super::Receiver;
 use super::accept::{REFUSAL_PATIENCE, unrecorded};
 use crate::context::BondId;
 use crate::error::{Class, Error, Reason, Result};
-use crate::objects::{Envelope, Verdict};
-use crate::store::{
-    Admission, Closer, Fact, Held, Ledger, Record, Refusal, Standing, Subject, claimed, damaged,
-};
+use crate::objects::{Envelope, Lease, Verdict};
+use crate::store::{Bonded, Closer, Closure, Fact, Ledger, Line, Refusal, Subject, claimed, damaged};
 use crate::verifier::Capsule;
 
-/// Which bond to hand to a model.
+/// Which bond to hand to a model: give either `bond_id` or `newest`.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct HandOverOptions {
-    /// The bond; by default, the newest live one whose key and policy this receiver holds.
+    /// The bond.
     #[serde(deserialize_with = "BondId::typed_option")]
     pub bond_id: Option<BondId>,
-    /// Follow renewals to the latest of its line.
+    /// The live bond that was accepted last, from any issuer whose key and policy this receiver holds.
+    pub newest: bool,
+    /// Follow renewals and updates to the latest of its line.
     pub latest: bool,
     /// Who gets it, for the history.
     pub consumer: Option<String>,
@@ -43,26 +43,30 @@ impl Receiver {
         self.open(Some(bond_id), false).map(|(capsule, _)| capsule)
     }
 
-    /// [`Self::read`] of the latest generation in the bond's line.
+    /// [`Self::read`] of the current capsule of a line, given any of that line's ids.
     pub fn read_latest(&self, bond_id: &BondId) -> Result<Capsule> {
         self.open(Some(bond_id), true).map(|(capsule, _)| capsule)
     }
 
     /// Reads a bond, and records the decision to hand it to a model, or the refusal.
     pub fn hand_over(&self, options: &HandOverOptions) -> Result<Handover> {
-        let follows = options.latest || options.bond_id.is_none();
+        // An id that was lost on the way must not stand for whichever bond is newest.
+        if options.newest == options.bond_id.is_some() {
+            return Err(Reason::ArgumentInvalid.because("give either a bond id or `newest`"));
+        }
+        let follows = options.latest || options.newest;
         loop {
-            let handed = self.open(options.bond_id.as_ref(), follows).and_then(|(capsule, held)| {
-                let Admission { bond_id, key, content_digest, relationship_id, .. } = held.admission;
+            let handed = self.open(options.bond_id.as_ref(), follows).and_then(|(capsule, current)| {
+                let Lease { bond_id, content_digest, .. } = current.lease();
                 // It may have closed since the read; the history must never show it handed over after that.
-                self.store.write(|ledger| match ledger.check_open(&bond_id, &key, relationship_id.as_ref()) {
-                    Err(error) if follows && error.reason() == Reason::Superseded => Ok(None),
-                    Err(error) => Err(error),
-                    Ok(()) => {
+                self.store.write(|ledger| match ledger.closure(&bond_id, &current.admission)? {
+                    Some(Closure::Superseded { .. }) if follows => Ok(None),
+                    Some(closure) => Err(closure.error(&bond_id)),
+                    None => {
                         let decision = ledger.append(Fact::HandedOver {
                             decision: Verdict::Continue,
                             bond_id,
-                            admission: held.record.reference.clone(),
+                            admission: current.decision.reference.clone(),
                             content_digest,
                             consumer: options.consumer.as_deref().map(|consumer| claimed(consumer, 200)),
                             receipt_required: self.receipts_required,
@@ -85,11 +89,8 @@ impl Receiver {
 
     fn record_refused_hand_over(&self, id: Option<BondId>, error: Error) -> Error {
         let recorded = self.store.write_within(REFUSAL_PATIENCE, |ledger| {
-            let digest = id
-                .map(|id| ledger.bond_of(None, &id))
-                .transpose()?
-                .flatten()
-                .map(|held| held.admission.content_digest);
+            let line = id.map(|id| ledger.line_of(&id)).transpose()?.flatten();
+            let digest = line.and_then(|line| line.last).map(|last| last.lease().content_digest);
             let refusal = Refusal::new(
                 &error,
                 "hand-over",
@@ -101,59 +102,76 @@ impl Receiver {
         recorded.map_or_else(|_| unrecorded(error), |(error, _)| error)
     }
 
-    fn open(&self, id: Option<&BondId>, latest: bool) -> Result<(Capsule, Held)> {
-        let signer = self.verifier.recent_signer();
-        let likely =
-            id.map_or_else(Vec::new, |id| Subject::deciding(id, &signer.fingerprint, &signer.issuer()));
-        let (held, object) = self.store.read_about(likely, |ledger| {
-            let id = match id {
-                Some(id) => *id,
-                None => {
-                    ledger
-                        .newest(|admission, _| self.verifier.holds(admission.key, admission.policy_digest))?
-                        .bond_id
-                }
-            };
-            let held = locate(ledger, &id, latest)?;
-            let Admission { bond_id, key, relationship_id, expires_at, receipt_required, .. } =
-                &held.admission;
-            ledger.check_open(bond_id, key, relationship_id.as_ref())?;
-            // The store learns a key's name at the next accept, and what was said under that name holds now.
-            if let Some(name) = self.verifier.signer(*key).and_then(|signer| signer.name)
-                && name != ledger.issuer_of(key)?
-            {
-                ledger.standing(&name, bond_id)?.check(bond_id)?;
-            }
-            if (*receipt_required || self.receipts_required)
-                && ledger.receipt(&held.record.reference)?.is_none()
-            {
-                let error = Reason::ReceiptMissing
-                    .because(format!("decision {} has no receipt yet; attach one", held.record.reference));
-                return Err(error.with("decision_ref", &held.record.reference));
-            }
-            let object = self.text_of(ledger, &held.record, *expires_at)?;
-            Ok((held, object))
+    /// Reads a bond or, with no id, the newest.
+    fn open(&self, id: Option<&BondId>, latest: bool) -> Result<(Capsule, Bonded)> {
+        let likely_key = self.verifier.recent_signer().fingerprint;
+        let likely = id.map_or_else(Vec::new, |id| Subject::deciding(&id.tag(), &likely_key));
+        let (current, object) = self.store.read_about(likely, |ledger| {
+            // Whatever would stop this receiver from taking a notice stops it from reading.
+            ledger.check_may_append()?;
+            let id = id.map_or_else(|| self.newest_id(ledger), |id| Ok(*id))?;
+            let line = self.line_of(ledger, &id)?;
+            let current = current_of(ledger, &line, &id, latest)?;
+            self.missed.check(ledger, &line)?;
+            self.check_receipt(ledger, &current)?;
+            let seq = ledger.text_seq(&current)?;
+            let object = self.text_of(ledger, seq, current.lease().expires_at)?;
+            Ok((current, object))
         })?;
 
-        let Admission { bond_id, key, signature, .. } = &held.admission;
-        let signer = self.verifier.signer(*key).ok_or_else(|| {
+        let (key, lease) = (current.admission.key, current.lease());
+        let signer = self.verifier.signer(key).ok_or_else(|| {
             Reason::BadSignature.because(format!("the key {key}, which signed this bond, is not trusted now"))
         })?;
-        let envelope = Envelope::from_stored(object, *signature)
-            .filter(|envelope| signer.key.signed(&envelope.canonical, signature))
-            .ok_or_else(|| damaged(format_args!("the text of bond {bond_id} is not what was accepted")))?;
-        let policy = self.verifier.judge(&envelope.claims, self.verifier.now())?;
-        Ok((Capsule::new(envelope, signer, policy), held))
+        let envelope = Envelope::from_stored(object, current.admission.signature)
+            .map(|kept| if current.renewal.is_some() { kept.with_lease(&lease) } else { kept })
+            .filter(|envelope| signer.key.signed(&envelope.canonical, &lease.signature))
+            .ok_or_else(|| {
+                damaged(format_args!("the text of bond {} is not what was accepted", lease.bond_id))
+            })?;
+        let policy = self.verifier.judge(signer, &envelope.claims, self.verifier.now())?;
+        Ok((Capsule::new(envelope, signer, policy), current))
+    }
+
+    fn newest_id(&self, ledger: &mut Ledger<'_>) -> Result<BondId> {
+        let newest = ledger.newest(|admission, _| {
+            self.verifier.signer(admission.key).is_some_and(|signer| signer.may_use(admission.policy_digest))
+        });
+        newest.map(|bond| bond.bond_id)
+    }
+
+    /// An id's line, as it will be once the store has learnt the names that this receiver gives to keys.
+    fn line_of(&self, ledger: &mut Ledger<'_>, id: &BondId) -> Result<Line> {
+        let mut line = ledger.line_of(id)?;
+        let key = line.as_ref().and_then(|line| line.last.as_ref()).map(|last| last.admission.key);
+        if let Some(signer) = key.and_then(|key| self.verifier.signer(key)) {
+            self.bind(ledger, signer.into())?;
+            if ledger.has_changes() {
+                line = ledger.line_of(id)?;
+            }
+        }
+        match line {
+            Some(line) => Ok(line),
+            None if ledger.marks(id.tag())?.revoked => Err(Closure::Revoked(Closer::Operator).error(id)),
+            None => Err(absent(id)),
+        }
+    }
+
+    fn check_receipt(&self, ledger: &mut Ledger<'_>, current: &Bonded) -> Result<()> {
+        let reference = &current.decision.reference;
+        if (current.admission.receipt_required || self.receipts_required)
+            && ledger.receipt(reference)?.is_none()
+        {
+            let error = Reason::ReceiptMissing
+                .because(format!("decision {reference} has no receipt yet; attach one"));
+            return Err(error.with("decision_ref", reference));
+        }
+        Ok(())
     }
 
     /// The object kept beside a record that is not closed, or why it is gone.
-    pub(super) fn text_of(
-        &self,
-        ledger: &mut Ledger<'_>,
-        record: &Record,
-        expires_at: i64,
-    ) -> Result<Vec<u8>> {
-        if let Some(object) = ledger.object(record)? {
+    pub(super) fn text_of(&self, ledger: &mut Ledger<'_>, seq: i64, expires_at: i64) -> Result<Vec<u8>> {
+        if let Some(object) = ledger.object(seq)? {
             return Ok(object);
         }
         self.verifier.check_fresh(i64::MIN, expires_at, ledger.now)?;
@@ -166,32 +184,27 @@ impl Receiver {
     }
 }
 
-/// The bond with this id or, with `latest`, the one that has taken its place.
-fn locate(ledger: &mut Ledger<'_>, id: &BondId, latest: bool) -> Result<Held> {
-    let held = ledger.bond_of(None, id)?;
-    let issuers = match &held {
-        Some(_) if !latest => Vec::new(),
-        Some(held) => vec![ledger.issuer_of(&held.admission.key)?],
-        // A bond that came late, or never, may still be known from the rest of its line.
-        None => Vec::from_iter(ledger.issuers_naming(id)?),
-    };
-    let standing = match issuers[..] {
-        [issuer] => ledger.standing(&issuer, id)?,
-        _ if ledger.record(Subject::revoked(id))?.is_some() => Standing::Closed(Closer::Operator),
-        _ => Standing::Current,
-    };
-    match (standing, held) {
-        (Standing::Superseded(tip), _) if latest => {
-            let tip = ledger.latest(&issuers[0], tip)?;
-            let absent =
-                || format!("the latest of the line is bond {tip}, which was not accepted; see the history");
-            ledger
-                .bond_of(issuers.first(), &tip)?
-                .ok_or_else(|| Reason::BondAbsent.because(absent()).with("successor", tip))
+/// The line's current capsule, if nothing has closed it and it is the one that is asked for.
+fn current_of(ledger: &mut Ledger<'_>, line: &Line, id: &BondId, latest: bool) -> Result<Bonded> {
+    let wanted = line.latest_id().filter(|_| latest).unwrap_or(*id);
+    let closure = match &line.last {
+        Some(Bonded { admission, .. }) => {
+            ledger.first_closure(&admission.key, line.closure(&wanted), admission.relationship_id)?
         }
-        (_, Some(held)) => Ok(held),
-        (_, None) => {
-            standing.check(id).and(Err(Reason::BondAbsent.because(format!("the store holds no bond {id}"))))
-        }
+        None => line.closure(&wanted),
+    };
+    match (closure, line.current()) {
+        (Some(closure), _) => Err(closure.error(id)),
+        (None, Some(current)) if current.lease().bond_id == wanted => Ok(current.clone()),
+        _ if wanted == *id => Err(absent(id)),
+        _ => Err(Reason::BondAbsent
+            .because(format!(
+                "the latest of the line is bond {wanted}, which has not been accepted; see the history"
+            ))
+            .with("successor", wanted)),
     }
+}
+
+fn absent(id: &BondId) -> Error {
+    Reason::BondAbsent.because(format!("the store holds no bond {id}"))
 }

@@ -50,7 +50,7 @@ impl Receiver {
         }
     }
 
-    /// Ends a relationship and all of its bonds at once, unilaterally, and returns the signed ending.
+    /// Ends a relationship at once, unilaterally, erases its bonds, and returns the signed ending.
     ///
     /// The peer can accept that, or countersign it so that both have ended it together.
     pub fn end_relationship(&self, id: &RelationshipId) -> Result<String> {
@@ -60,6 +60,7 @@ impl Receiver {
             ledger.signed_relationship(id)?.0.body.other_party(&account)?;
             ledger.end_relationship(id, Some(account), true)
         })?;
+        self.store.erase_relationship(id)?;
         Ok(Signed::sign(
             Ending { relationship_id: *id, ended_by: identity.public_key(), issued_at: self.verifier.now() },
             identity,

@@ -2,11 +2,11 @@
 
 use super::Receiver;
 use super::accept::{Decision, replay};
-use super::admit::check_runtime;
+use super::admit::{check_runtime, other_issuer};
 use super::examine::Account;
 use crate::context::IssuerName;
 use crate::error::{Reason, Result};
-use crate::objects::{Attestation, Ending, Relationship, Runtime, Signed, SignedObject, Verdict};
+use crate::objects::{Attestation, Ending, Notice, Relationship, Runtime, Signed, SignedObject, Verdict};
 use crate::store::{Closer, Fact, Ledger, Subject};
 
 impl Receiver {
@@ -17,12 +17,9 @@ impl Receiver {
         account: Account,
         object: &SignedObject,
     ) -> Result<Decision> {
+        let mut seen = None;
         match object {
-            SignedObject::Notice(notice) => {
-                let issuer = self.bind(ledger, account)?;
-                ledger.close_line(&issuer, &notice.body.bond_id, Closer::Issuer)?;
-                ledger.close_line(&issuer, &notice.body.line, Closer::Issuer)?;
-            }
+            SignedObject::Notice(notice) => seen = Some(self.withdraw(ledger, account, &notice.body)?),
             SignedObject::Relationship(signed) => {
                 let issuer = self.bind(ledger, account)?;
                 relate(ledger, account, issuer, signed)?;
@@ -43,7 +40,27 @@ impl Receiver {
             bond_id,
             object: object.to_value(),
         })?;
-        self.approve(ledger, &record, object, decision)
+        Ok(Decision { seen, ..self.approve(ledger, &record, object, decision)? })
+    }
+
+    /// Closes the line of a notice for its signer, and says whether the store had a capsule of that line.
+    fn withdraw(&self, ledger: &mut Ledger<'_>, account: Account, notice: &Notice) -> Result<bool> {
+        // A name that conflicts with the store's is reported, but must not keep the line open.
+        let bound = self.bind(ledger, account);
+        ledger.check_key(&account.key)?;
+        let issuer = ledger.issuer_of(&account.key)?;
+        let ids = [notice.bond_id, notice.line];
+        ids.iter().try_for_each(|id| ledger.close_line(&issuer, id, Closer::Issuer))?;
+        bound?;
+
+        let mut seen = false;
+        for id in &ids {
+            if let Some(owner) = ledger.other_owner(&issuer, id)? {
+                return Err(other_issuer(id, &owner, &issuer));
+            }
+            seen |= ledger.line(&issuer, id.position())?.last.is_some();
+        }
+        Ok(seen)
     }
 }
 

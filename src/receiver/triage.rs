@@ -6,7 +6,7 @@ use super::examine::{Account, Arrival, Examined};
 use crate::context::RelationshipId;
 use crate::error::{Reason, Result};
 use crate::objects::{Member, SignedObject, Surface, Verdict};
-use crate::store::{Closer, Disagreement, Doubt, Fact, Ledger, Record, Standing, claimed, doubt};
+use crate::store::{Closer, Disagreement, Doubt, Fact, Ledger, Record, claimed, doubt};
 
 impl Receiver {
     /// Answers an open question. A yes runs all of `accept` again, waiving only the recorded
@@ -34,9 +34,11 @@ impl Receiver {
     }
 
     fn held_object(&self, ledger: &mut Ledger<'_>, question: &Record) -> Result<Vec<u8>> {
-        let Doubt { bond_id, key, relationship_id, expires_at, content_digest, .. } = doubt(question)?;
-        ledger.check_open(bond_id, key, relationship_id.as_ref())?;
-        let object = self.text_of(ledger, question, *expires_at)?;
+        let held @ Doubt { bond_id, expires_at, content_digest, .. } = doubt(question)?;
+        if let Some(closure) = ledger.closure_of_held(held)? {
+            return Err(closure.error(bond_id));
+        }
+        let object = self.text_of(ledger, question.seq, *expires_at)?;
         match SignedObject::parse(&object) {
             Ok(parsed) if parsed.content_digest() == *content_digest => Ok(object),
             _ => Err(crate::store::damaged("the object held for this question is not the one that arrived")),
@@ -67,9 +69,8 @@ impl Receiver {
         }
         if let Some(Member { bond_id, line }) = new_fork {
             let issuer = ledger.issuer_of(&account.key)?;
-            if [ledger.standing(&issuer, &bond_id)?, ledger.standing(&issuer, &line)?]
-                .contains(&Standing::Closed(Closer::Operator))
-            {
+            let lines = [ledger.line(&issuer, bond_id.position())?, ledger.line(&issuer, line.position())?];
+            if lines.iter().any(|line| line.mark.closed == Some(Closer::Operator)) {
                 found.push((
                     Disagreement::Fork,
                     format!("it goes on from line {line}, which this receiver revoked"),
@@ -100,11 +101,12 @@ impl Receiver {
             }
             Some(asked) => (asked.clone(), ledger.receipt(&asked.reference)?),
             None => {
-                let asked = ledger.append(Fact::Questioned(doubt))?;
+                let asked = ledger.append(Fact::Questioned(doubt.clone()))?;
                 (asked.clone(), self.sign_receipt(ledger, &asked)?)
             }
         };
-        ledger.keep(&question, object.to_vec());
+        ledger.file_question(&question, &doubt)?;
+        ledger.keep(question.seq, object.to_vec());
         let error = Reason::Triage.because(format!(
             "held as question {}, since {}; an operator must answer it",
             question.reference,

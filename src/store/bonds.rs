@@ -1,18 +1,20 @@
-//! Bonds: whether one is closed, and listing them.
-
-use std::rc::Rc;
+//! Listing bonds.
 
 use serde::{Deserialize, Serialize};
 
 use super::Store;
 use super::fact::{Admission, Fact};
 use super::ledger::{Ledger, PAGE};
+use super::lines::Closure;
 use super::page::{Page, Paging};
-use super::record::Record;
+use super::record::{Record, damaged};
 use super::subject::Subject;
 use crate::canonical::Digest;
-use crate::context::{BondId, IssuerName, Name, RelationshipId};
-use crate::error::{Class, Reason, Result, words};
+use crate::context::{BondId, IssuerName, Name};
+use crate::error::{Reason, Result, words};
+
+/// The prefix of the subjects of admissions and renewals.
+const BONDS: Option<&str> = Some("bond/");
 
 words! {
     /// What has become of a bond.
@@ -21,7 +23,7 @@ words! {
         Live = "live",
         /// Not closed, but past its lease.
         Expired = "expired",
-        /// A later generation has replaced it.
+        /// A renewal or an update has replaced it.
         Superseded = "superseded",
         /// The operator or the issuer revoked it or its line.
         Revoked = "revoked",
@@ -56,10 +58,12 @@ pub struct Bond {
     pub expires_at: i64,
     /// How many items it has.
     pub items: usize,
-    /// The first bond of its line.
+    /// The earliest id that the store knows of its line.
     pub line: BondId,
-    /// Its place in that line.
+    /// How many renewals and updates have followed that id.
     pub generation: i64,
+    /// Which text of the line it has: 0 for the first, and higher after each update.
+    pub revision: u32,
     /// The decision that accepted it.
     pub decision_ref: String,
 }
@@ -80,33 +84,18 @@ pub struct BondQuery {
     pub limit: Option<usize>,
 }
 
-/// A bond's record, with its admission at hand.
-pub(crate) struct Held {
-    pub record: Rc<Record>,
-    pub admission: Admission,
-}
-
-impl Held {
-    fn of(record: Rc<Record>) -> Option<Self> {
-        let Fact::Accepted(admission) = record.fact.clone() else { return None };
-        Some(Self { record, admission })
-    }
-}
-
 impl Store {
     /// Lists bonds in the order in which they were accepted.
     pub fn bonds(&self, query: &BondQuery) -> Result<Page<Bond>> {
         let mut paging = Paging::numbered(query.after.as_deref(), query.limit)?;
         while paging.wants_more() {
             self.scan(|ledger| {
-                let rows = ledger.rows.history(paging.cursor, Some("bond/"), paging.step())?;
+                let rows = ledger.rows.history(paging.cursor, BONDS, paging.step())?;
                 paging.take(
                     rows,
                     |row| row.seq,
                     |row| {
-                        let bond = Held::of(Record::from_row(&row)?.into())
-                            .map(|held| ledger.describe(&held))
-                            .transpose()?;
+                        let bond = ledger.listed(&Record::from_row(&row)?)?;
                         Ok(bond.filter(|bond| query.matches(bond)))
                     },
                 )
@@ -129,30 +118,49 @@ impl BondQuery {
     }
 }
 
+impl From<Closure> for BondState {
+    fn from(closure: Closure) -> Self {
+        match closure {
+            Closure::KeyRevoked(_) => Self::IssuerRevoked,
+            Closure::Revoked(_) => Self::Revoked,
+            Closure::Superseded { .. } => Self::Superseded,
+            Closure::RelationshipEnded(_) => Self::RelationshipEnded,
+        }
+    }
+}
+
 impl Ledger<'_> {
-    /// The bond with this id; given an issuer, only if it is that issuer's.
-    pub fn bond_of(&mut self, issuer: Option<&IssuerName>, id: &BondId) -> Result<Option<Held>> {
-        match self.record(Subject::bond(id))?.and_then(Held::of) {
-            Some(held) if self.key_is_of(issuer, &held.admission.key)? => Ok(Some(held)),
-            _ => Ok(None),
+    /// The live bond that was accepted last among those that are wanted.
+    ///
+    /// Damage is an error here, as passing over it would present an older bond as the newest.
+    pub fn newest(&mut self, wanted: impl Fn(&Admission, &Bond) -> bool) -> Result<Bond> {
+        let live = |ledger: &mut Self, decision: &Record| {
+            let Some((admission, mut bond)) = ledger.as_accepted(decision)? else { return Ok(None) };
+            ledger.complete(decision, &admission, &mut bond)?;
+            Ok(Some(bond).filter(|bond| bond.state == BondState::Live && wanted(&admission, bond)))
+        };
+        let (mut after, mut newest) = self.newest_text(live)?;
+        // An older text may have been renewed since. That was within this bond's lease, so the way is short.
+        loop {
+            let rows = self.rows.history(after, BONDS, PAGE)?;
+            for row in rows.iter().rev() {
+                if let Some(bond) = live(self, &Record::from_row(row)?)? {
+                    newest = bond;
+                    break;
+                }
+            }
+            match rows.last() {
+                Some(last) if rows.len() == PAGE => after = last.seq,
+                _ => return Ok(newest),
+            }
         }
     }
 
-    /// Refuses if anything has closed this id for this key. The clock plays no part.
-    pub fn check_open(
+    /// The bond of the newest text that `live` takes, and the number of its decision.
+    fn newest_text(
         &mut self,
-        id: &BondId,
-        key: &Digest,
-        relationship: Option<&RelationshipId>,
-    ) -> Result<()> {
-        self.check_key(key)?;
-        let issuer = self.issuer_of(key)?;
-        self.standing(&issuer, id)?.check(id)?;
-        relationship.map_or(Ok(()), |id| self.check_not_ended(id))
-    }
-
-    /// The newest live bond that is wanted. Only bonds that still have their text are looked at.
-    pub fn newest(&mut self, wanted: impl Fn(&Admission, &Bond) -> bool) -> Result<Bond> {
+        live: impl Fn(&mut Self, &Record) -> Result<Option<Bond>>,
+    ) -> Result<(i64, Bond)> {
         let (mut before, mut step) = (i64::MAX, 8);
         loop {
             let rows = self.rows.holders(before, step)?;
@@ -161,59 +169,84 @@ impl Ledger<'_> {
             };
             (before, step) = (last.seq, PAGE);
             for row in &rows {
-                let Some(held) = Held::of(Record::from_row(row)?.into())
-                    .filter(|held| self.now < held.admission.expires_at)
-                else {
-                    continue;
-                };
-                // Passing over a damaged bond would present an older one as the newest.
-                if self.state(&held)? == BondState::Live
-                    && let bond = self.describe(&held)?
-                    && wanted(&held.admission, &bond)
-                {
-                    return Ok(bond);
+                let holder = Record::from_row(row)?;
+                let Some(current) = self.open_beside(&holder)? else { continue };
+                let decision = if current.renewal.is_some() { &current.decision } else { &holder };
+                if let Some(bond) = live(self, decision)? {
+                    return Ok((decision.seq, bond));
                 }
             }
         }
     }
 
-    pub(super) fn state(&mut self, held: &Held) -> Result<BondState> {
-        let Admission { bond_id, key, relationship_id, expires_at, .. } = &held.admission;
-        self.record(Subject::bond(bond_id))?;
-        Ok(match self.check_open(bond_id, key, relationship_id.as_ref()) {
-            Ok(()) if self.now < *expires_at => BondState::Live,
-            Ok(()) => BondState::Expired,
-            Err(error) if error.class() != Class::Refused => return Err(error),
-            // Each closure is spelled the same as a reason and as a state.
-            Err(closure) => closure.reason().as_str().parse()?,
-        })
+    /// The bond that a record accepted. Damage that matters to it shows as its state.
+    fn listed(&mut self, decision: &Record) -> Result<Option<Bond>> {
+        let Some((admission, mut bond)) = self.as_accepted(decision)? else { return Ok(None) };
+        match self.complete(decision, &admission, &mut bond) {
+            Err(error) if error.reason() != Reason::StoreDamaged => Err(error),
+            _ => Ok(Some(bond)),
+        }
     }
 
-    fn describe(&mut self, held: &Held) -> Result<Bond> {
-        let Admission { bond_id, key, audience, purpose, issued_at, expires_at, items, .. } = held.admission;
-        let mut bond = Bond {
-            bond_id,
-            state: BondState::Unknown,
-            issuer: key.into(),
-            key,
-            audience,
-            purpose,
-            issued_at,
-            expires_at,
-            items,
-            line: bond_id,
-            generation: 0,
-            decision_ref: held.record.reference.clone(),
+    /// What a decision to accept or renew says by itself, with the admission that brought its text.
+    fn as_accepted(&mut self, decision: &Record) -> Result<Option<(Admission, Bond)>> {
+        let (admission, lease, generation) = match &decision.fact {
+            Fact::Accepted(admission) => (
+                admission.clone(),
+                admission.lease(),
+                admission.placement.map_or(0, |placed| placed.generation),
+            ),
+            Fact::Renewed(renewal) => {
+                // The line's latest admission may be this one restated, with its place.
+                let latest = self.record(Subject::admission(&renewal.tag))?;
+                let admitted = match latest.filter(|latest| latest.reference == renewal.admission) {
+                    Some(latest) => latest.fact.clone(),
+                    None => self.referenced(&renewal.admission)?.0.fact,
+                };
+                let (Fact::Accepted(admission) | Fact::Carried(admission)) = admitted else {
+                    return Err(damaged(format_args!("record {} renews no admission", decision.seq)));
+                };
+                (admission, renewal.lease(), renewal.generation)
+            }
+            _ => return Ok(None),
         };
-        let filled = self.issuer_of(&key).and_then(|issuer| {
-            let descent = self.descent(&issuer, &bond_id)?;
-            (bond.issuer, bond.line, bond.generation) = (issuer, descent.line, descent.generation);
-            self.state(held)
-        });
-        match filled {
-            Ok(state) => Ok(Bond { state, ..bond }),
-            Err(error) if error.reason() == Reason::StoreDamaged => Ok(bond),
-            Err(error) => Err(error),
+        let bond = Bond {
+            bond_id: lease.bond_id,
+            state: BondState::Unknown,
+            issuer: admission.key.into(),
+            key: admission.key,
+            audience: admission.audience,
+            purpose: admission.purpose,
+            issued_at: lease.issued_at,
+            expires_at: lease.expires_at,
+            items: admission.items,
+            line: admission.placement.map_or(lease.bond_id, |placed| placed.line),
+            generation,
+            revision: admission.placement.map_or(0, |placed| placed.revision),
+            decision_ref: decision.reference.clone(),
+        };
+        Ok(Some((admission, bond)))
+    }
+
+    /// Adds what the rest of the store knows of a bond, and last of all its state.
+    fn complete(&mut self, decision: &Record, admission: &Admission, bond: &mut Bond) -> Result<()> {
+        bond.issuer = self.issuer_of(&bond.key)?;
+        let line = self.line(&bond.issuer, bond.bond_id.position())?;
+        if admission.placement.is_none() {
+            let descent = self.recorded_descent(&bond.issuer, &admission.bond_id)?;
+            (bond.line, bond.revision) = (descent.line, line.position.revision);
+            bond.generation = bond.generation.max(descent.generation);
         }
+        let is_current =
+            line.current().is_some_and(|current| current.decision.reference == decision.reference);
+        let successor = line.latest_id().unwrap_or(bond.bond_id);
+        let replaced = (!is_current).then_some(Closure::Superseded { successor });
+        let in_line = line.mark.closed.map(Closure::Revoked).or(replaced);
+        bond.state = match self.first_closure(&bond.key, in_line, admission.relationship_id)? {
+            Some(closure) => closure.into(),
+            None if self.now < bond.expires_at => BondState::Live,
+            None => BondState::Expired,
+        };
+        Ok(())
     }
 }

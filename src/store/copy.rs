@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::engine::Changes;
 use super::fact::Fact;
 use super::history::{CleanHistory, Reading, Walk};
-use super::ledger::{Ledger, PAGE};
+use super::ledger::PAGE;
 use super::location::Workshop;
 use super::record::bad;
 use super::{Location, PATIENCE, Store, sqlite};
@@ -96,15 +96,5 @@ impl Store {
 
     pub(super) fn apply(&self, mut changes: Changes) -> Result<()> {
         self.engine()?.write(PATIENCE, &mut |_| Ok(std::mem::take(&mut changes))).map(drop)
-    }
-
-    /// Changes a store that is being built, and so may be out of service part-way.
-    pub(super) fn amend(&self, mut change: impl FnMut(&mut Ledger<'_>) -> Result<()>) -> Result<()> {
-        self.engine()?
-            .write(PATIENCE, &mut |rows| {
-                let mut ledger = Ledger::new(rows, self.now());
-                change(&mut ledger).map(|()| ledger.changes)
-            })
-            .map(drop)
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Store;
-use super::fact::{Admission, Doubt, Fact};
+use super::fact::{Admission, Doubt, Fact, Renewal};
 use super::ledger::Ledger;
 use super::record::Record;
 use super::subject::Subject;
@@ -175,6 +175,7 @@ impl Ledger<'_> {
         let required = matches!(
             record.fact,
             Fact::Accepted(Admission { receipt_required: true, .. })
+                | Fact::Renewed(Renewal { receipt_required: true, .. })
                 | Fact::HandedOver { receipt_required: true, .. }
         );
         let (receipt_state, receipt_attempt) = match self.fact(Subject::receipt(&record.reference))? {
@@ -233,6 +234,7 @@ pub(crate) fn receipt_for(record: &Record, head: Head) -> Option<Receipt> {
         | Fact::HandedOver { decision, bond_id, content_digest, .. } => {
             (*decision, None, Some(*bond_id), *content_digest)
         }
+        Fact::Renewed(renewal) => (Verdict::Continue, None, Some(renewal.bond_id), renewal.content_digest),
         Fact::Taken { decision, bond_id, content_digest, .. } => (*decision, None, *bond_id, *content_digest),
         Fact::Refused(refusal) => {
             let bond_id = refusal.claims.get("claimed_bond_id").and_then(|id| id.parse().ok());

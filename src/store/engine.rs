@@ -28,7 +28,7 @@ impl Row {
     }
 
     pub fn is_stated_by_hash(subject: &str) -> bool {
-        subject.starts_with("bond/")
+        subject.starts_with("bond/") && !subject.ends_with("/renewal")
     }
 }
 
@@ -46,6 +46,8 @@ pub(crate) struct Ends {
     pub head: Option<(i64, String)>,
     pub refusals_kept: i64,
     pub refusals_dropped: i64,
+    /// Whether this connection has the right to add to the history.
+    pub may_append: bool,
 }
 
 /// Everything that one transaction writes, in the order in which it is applied.
@@ -61,6 +63,8 @@ pub(crate) struct Changes {
     pub refusals_dropped: i64,
     /// Whether erased text must also leave the engine's logs.
     pub scrub: bool,
+    /// Whether the tables must first be brought to the present format.
+    pub upgrade: bool,
 }
 
 words! {

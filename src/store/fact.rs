@@ -6,14 +6,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::decisions::{Outcome, ReceiptAttempt};
+use super::marks::{Closer, Marks};
 use super::questions::Disagreement;
 use super::refusals::Refusal;
 use super::subject::Subject;
 use crate::canonical::Digest;
-use crate::context::{BondId, IssuerName, Name, RelationshipId};
+use crate::context::{BondId, IssuerName, Name, RelationshipId, Tag};
 use crate::error::words;
 use crate::keys::Signature;
-use crate::objects::{Descent, Head, ObjectType, Relationship, Signed, Verdict};
+use crate::objects::{Descent, Head, Lease, Member, ObjectType, Relationship, Signed, Verdict};
 
 /// Declares [`Fact`] together with the table that the capabilities report is made from.
 macro_rules! facts {
@@ -44,9 +45,12 @@ macro_rules! facts {
 }
 
 facts! {
-    Created { store_id: String } = "created", read by "every call, to know that the store is in service";
-    Retired { successor: String } = "retired", read by "every call, which then answers unknown";
-    Adopted { store_id: String } = "adopted", read by "every call, to know that the store is in service";
+    Created { store_id: String } = "created", read by "the upgrade from format 1";
+    Adopted { store_id: String } = "adopted", read by "the upgrade from format 1";
+    Upgrading { store_id: String, done: i64, last: i64 } = "upgrading", read by "every call, which then goes on with the upgrade";
+    InService(Service) = "in-service", read by "every call, and receive, to tell whose a folder is";
+    Retired { successor: String, #[serde(skip_serializing_if = "Option::is_none")] service: Option<Service> }
+        = "retired", read by "every call, which then answers unknown";
     Restored { backup: Head, carried: u64, unreadable: u64 } = "restored", read by "history";
     Renumbered { decision_ref: String, now_at: i64 } = "renumbered", read by "every call that takes a decision's reference";
     Pruned { through: i64, erased: u64 } = "pruned", read by "read, to tell erased text from lost text";
@@ -54,18 +58,32 @@ facts! {
     KeyBound { key: Digest, issuer: Option<IssuerName> } = "key-bound", read by "accept, read and list";
     KeyRevoked { key: Digest, issuer: Option<IssuerName>, seen: bool, unilateral: bool } = "key-revoked", read by "accept, read, list and re-attestation";
     Accepted(Admission) = "accepted", read by "accept, read, list and prune";
+    Renewed(Renewal) = "renewed", read by "accept, read, list and prune";
+    Carried(Admission) = "carried", read by "accept, read, list and prune";
     Taken { decision: Verdict, object_type: ObjectType, content_digest: Digest, bond_id: Option<BondId>, object: Value }
         = "taken", read by "accept, to answer a replay";
     Refused(Refusal) = "refusal-record", read by "history, and accept, to keep repeats out of the chain";
-    Revoked { bond_id: BondId, admission: Option<String>, by: Closer, unilateral: bool } = "revoked", read by "accept, read, list and prune";
 
-    Descended { issuer: IssuerName, bond_id: BondId, issued_at: Option<i64>, descent: Descent } = "descended", read by "accept, read and revoke";
-    LineAdvanced { issuer: IssuerName, line: BondId, tip: Tip, supersedes: BondId } = "line-advanced", read by "accept, read, list and prune";
-    LineClosed { issuer: IssuerName, line: BondId, bond_id: BondId, admission: Option<String>, by: Closer, unilateral: bool }
-        = "line-closed", read by "accept, read, list and prune";
-    ForkAdmitted { issuer: IssuerName, line: BondId } = "fork-admitted", read by "accept, so that renewals are not asked about again";
+    // Each of these holds all the marks of its tag. In format 1, the first two have none.
+    Revoked {
+        bond_id: BondId, admission: Option<String>, by: Closer, unilateral: bool,
+        #[serde(skip_serializing_if = "Option::is_none")] marks: Option<Marks>
+    } = "revoked", read by "accept, read, list and prune";
+    LineClosed {
+        issuer: IssuerName, line: BondId, bond_id: BondId, admission: Option<String>, by: Closer, unilateral: bool,
+        #[serde(skip_serializing_if = "Option::is_none")] marks: Option<Marks>
+    } = "line-closed", read by "accept, read, list and prune";
+    LineRevised { bond_id: BondId, revision: u32, marks: Marks } = "line-revised", read by "accept, read, list and prune";
+    LineJoined { bond_id: BondId, marks: Marks } = "line-joined", read by "accept, read, list and revoke";
+    ForkClaimed { bond_id: BondId, fork_of: Member, marks: Marks } = "fork-claimed", read by "accept";
+
+    // Only format 1 has these.
+    Descended { issuer: IssuerName, bond_id: BondId, issued_at: Option<i64>, descent: Descent } = "descended", read by "the upgrade from format 1, and list";
+    LineAdvanced { issuer: IssuerName, line: BondId, tip: Tip, supersedes: BondId } = "line-advanced", read by "the upgrade from format 1";
+    ForkAdmitted { issuer: IssuerName, line: BondId } = "fork-admitted", read by "history";
 
     Questioned(Doubt) = "questioned", read by "questions, answer and accept";
+    QuestionFiled { tag: Tag, decision_ref: String } = "question-filed", read by "whatever closes a line, to erase the text held for it";
     Probed { decision_ref: String, bond_id: BondId, channel: String, answered: bool } = "probed", read by "questions";
     Answered { decision_ref: String, bond_id: BondId, yes: bool } = "answered", read by "questions, answer and accept";
 
@@ -91,7 +109,19 @@ facts! {
     Reattested { node: Name, epoch: i64, report: Value } = "re-attested", read by "history";
 }
 
-/// The decision to take a capsule.
+/// The format that this version writes.
+pub(crate) const FORMAT: u32 = 2;
+
+/// Says that a store is in service, and which one it is.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Service {
+    pub format: u32,
+    pub store_id: String,
+    /// The ids that it had before it was moved.
+    pub formerly: Vec<String>,
+}
+
+/// The decision to take a capsule whose text is new to its line.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Admission {
     pub decision: Verdict,
@@ -107,6 +137,40 @@ pub(crate) struct Admission {
     pub expires_at: i64,
     pub items: usize,
     pub relationship_id: Option<RelationshipId>,
+    pub receipt_required: bool,
+    /// Format 1 has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub placement: Option<Placement>,
+}
+
+/// Where an admitted capsule stands in its line.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Placement {
+    pub tag: Tag,
+    pub revision: u32,
+    /// Unknown for a text that was erased in format 1.
+    pub items_digest: Option<Digest>,
+    /// The earliest id that the store knows of the line, and how many capsules have followed it.
+    pub line: BondId,
+    pub generation: i64,
+}
+
+/// The decision to take a new lease on an admission's text.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Renewal {
+    pub tag: Tag,
+    /// The reference of that admission.
+    pub admission: String,
+    pub bond_id: BondId,
+    pub content_digest: Digest,
+    pub signature: Signature,
+    pub issued_at: i64,
+    pub expires_at: i64,
+    pub generation: i64,
+    /// The ends of the ids of the last few renewals that were issued in the same second.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tied: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub receipt_required: bool,
 }
 
@@ -124,8 +188,8 @@ pub(crate) struct Doubt {
     pub claimed_schema: Option<String>,
 }
 
-/// The highest generation of a line. The order of the fields breaks ties, whatever arrives first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+/// The highest generation of a line, in format 1.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Tip {
     pub generation: i64,
     pub issued_at: i64,
@@ -147,6 +211,9 @@ pub(crate) struct Window {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Route {
     pub line: BondId,
+    /// Format 1 has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tag: Option<Tag>,
     /// Those that get its renewals and notices.
     pub holders: Vec<String>,
     /// Those that it left before they had any of it, which get notices only.
@@ -164,16 +231,6 @@ pub(crate) struct Run {
 }
 
 words! {
-    /// Who closed a bond. Either does so alone.
-    pub enum Closer {
-        /// Its issuer, by a notice.
-        Issuer = "issuer",
-        /// This receiver's operator.
-        Operator = "operator",
-    }
-}
-
-words! {
     /// What a node does at its start.
     pub enum Branch {
         /// The last run closed gracefully, and its runtime goes on.
@@ -182,6 +239,26 @@ words! {
         Reseed = "reseed",
         /// The node has no account key, so neither applies.
         NoIdentity = "no-identity",
+    }
+}
+
+impl Service {
+    pub fn new(store_id: String) -> Self {
+        Self { format: FORMAT, store_id, formerly: Vec::new() }
+    }
+}
+
+impl Admission {
+    pub fn lease(&self) -> Lease {
+        let Self { bond_id, issued_at, expires_at, signature, content_digest, .. } = *self;
+        Lease { bond_id, issued_at, expires_at, signature, content_digest }
+    }
+}
+
+impl Renewal {
+    pub fn lease(&self) -> Lease {
+        let Self { bond_id, issued_at, expires_at, signature, content_digest, .. } = *self;
+        Lease { bond_id, issued_at, expires_at, signature, content_digest }
     }
 }
 
@@ -199,22 +276,69 @@ impl Doubt {
 }
 
 impl Fact {
+    /// The admission in this fact, if it has a place in a line.
+    pub fn placed(&self) -> Option<(&Admission, Placement)> {
+        match self {
+            Self::Accepted(admission) | Self::Carried(admission) => Some((admission, admission.placement?)),
+            _ => None,
+        }
+    }
+
+    pub fn marks(&self) -> Option<&Marks> {
+        match self {
+            Self::Revoked { marks, .. } | Self::LineClosed { marks, .. } => marks.as_ref(),
+            Self::LineRevised { marks, .. }
+            | Self::LineJoined { marks, .. }
+            | Self::ForkClaimed { marks, .. } => Some(marks),
+            _ => None,
+        }
+    }
+
+    /// The same event, as it stands in a history that knows more of the line.
+    pub fn with_marks(&self, more: Marks) -> Self {
+        let mut fact = self.clone();
+        match &mut fact {
+            Self::Revoked { marks, .. } | Self::LineClosed { marks, .. } => *marks = Some(more),
+            Self::LineRevised { marks, .. }
+            | Self::LineJoined { marks, .. }
+            | Self::ForkClaimed { marks, .. } => {
+                *marks = more;
+            }
+            _ => {}
+        }
+        fact
+    }
+
     /// What the fact becomes the state of. Facts that no later call looks up have none.
     pub fn subject(&self) -> Option<Subject> {
         Some(match self {
-            Self::Created { .. } | Self::Retired { .. } | Self::Adopted { .. } => Subject::store(),
+            Self::Created { .. }
+            | Self::Adopted { .. }
+            | Self::Upgrading { .. }
+            | Self::InService(_)
+            | Self::Retired { .. } => Subject::store(),
             Self::Pruned { .. } => Subject::prune(),
             Self::Renumbered { decision_ref, .. } => Subject::renumbered(decision_ref),
             Self::KeyBound { key, .. } | Self::KeyRevoked { key, .. } => Subject::key(key),
-            Self::Accepted(admission) => Subject::bond(&admission.bond_id),
+            Self::Accepted(admission) | Self::Carried(admission) => match admission.placement {
+                Some(placement) => Subject::admission(&placement.tag),
+                None => Subject::format1_bond(&admission.bond_id),
+            },
+            Self::Renewed(renewal) => Subject::renewal(&renewal.tag),
             Self::Taken { content_digest, .. } => Subject::taken(content_digest),
             Self::Refused(refusal) => Subject::refused(&refusal.content_digest?, refusal.reason.as_str()),
-            Self::Revoked { bond_id, .. } => Subject::revoked(bond_id),
-            Self::Descended { issuer, bond_id, .. } => Subject::descent(bond_id, issuer),
+            Self::Revoked { marks: Some(marks), .. }
+            | Self::LineClosed { marks: Some(marks), .. }
+            | Self::LineRevised { marks, .. }
+            | Self::LineJoined { marks, .. }
+            | Self::ForkClaimed { marks, .. } => Subject::line(&marks.tag),
+            Self::Revoked { bond_id, .. } => Subject::format1_revoked(bond_id),
+            Self::Descended { issuer, bond_id, .. } => Subject::format1_descent(bond_id, issuer),
             Self::LineAdvanced { issuer, line, .. } | Self::LineClosed { issuer, line, .. } => {
-                Subject::line(line, issuer)
+                Subject::format1_line(line, issuer)
             }
-            Self::ForkAdmitted { issuer, line } => Subject::fork(line, issuer),
+            Self::ForkAdmitted { issuer, line } => Subject::format1_fork(line, issuer),
+            Self::QuestionFiled { tag, decision_ref } => Subject::question_of(tag, decision_ref),
             Self::Questioned(doubt) => doubt.subject(),
             Self::Probed { decision_ref, .. } => Subject::probe(decision_ref),
             Self::Answered { decision_ref, .. } => Subject::answer(decision_ref),
@@ -223,7 +347,8 @@ impl Fact {
                 Subject::receipt(decision_ref)
             }
             Self::WindowOpened(window) | Self::FellBack { window, .. } => Subject::window(&window.name),
-            Self::Routed(route) => Subject::route(&route.line),
+            Self::Routed(Route { tag: Some(tag), .. }) => Subject::route(tag),
+            Self::Routed(route) => Subject::format1_route(&route.line),
             Self::Related { object, .. } => Subject::relationship(&object.body.relationship_id),
             Self::Ended { relationship_id, .. } => Subject::ended(relationship_id),
             Self::ParcelsOnly { issuer, .. } => Subject::parcels(issuer),

@@ -9,6 +9,7 @@ use super::Store;
 use super::decisions::Outcome;
 use super::engine::Row;
 use super::ledger::{Ledger, PAGE};
+use super::lines::Bonded;
 use super::page::{Page, Paging};
 use super::record::{Record, bad, damaged};
 use super::subject::Subject;
@@ -43,7 +44,7 @@ pub struct CleanHistory {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct HistoryQuery {
-    /// Only the records that concern this bond.
+    /// Only the records that concern this bond and its line.
     #[serde(deserialize_with = "BondId::typed_option")]
     pub bond_id: Option<BondId>,
     /// For repair work: label damage and go on, instead of failing. No decision ever reads this way.
@@ -255,14 +256,19 @@ impl Entry {
 }
 
 impl Ledger<'_> {
-    /// The subjects that can close a bond without naming it.
+    /// The subjects of a bond's line, and of whatever can close it without naming it.
     fn related_subjects(&mut self, id: &BondId) -> Result<Vec<Subject>> {
-        let Some(bond) = self.bond_of(None, id)? else { return Ok(Vec::new()) };
-        let issuer = self.issuer_of(&bond.admission.key)?;
-        let line = self.descent(&issuer, id)?.line;
-        let closers =
-            [Subject::key(&bond.admission.key), Subject::line(&line, &issuer), Subject::revoked(&line)];
-        Ok(closers.into_iter().chain(bond.admission.relationship_id.as_ref().map(Subject::ended)).collect())
+        let mut subjects = vec![Subject::line(&id.tag())];
+        if let Some(Bonded { admission, placement, .. }) = self.line_of(id)?.and_then(|line| line.last) {
+            let issuer = self.issuer_of(&admission.key)?;
+            subjects.extend(Subject::deciding(&placement.tag, &admission.key));
+            subjects.extend([
+                Subject::format1_line(&placement.line, &issuer),
+                Subject::format1_revoked(&placement.line),
+            ]);
+            subjects.extend(admission.relationship_id.as_ref().map(Subject::ended));
+        }
+        Ok(subjects)
     }
 }
 

@@ -1,11 +1,14 @@
 //! Which issuer a key belongs to, and whether the key is still good.
+//!
+//! An issuer is known by its first key's fingerprint until it has a name. Whatever was filed under the
+//! fingerprint is read through the key's record, so naming a key files nothing again.
 
 use super::fact::Fact;
 use super::ledger::Ledger;
 use super::subject::Subject;
 use crate::canonical::Digest;
 use crate::context::IssuerName;
-use crate::error::{Reason, Result};
+use crate::error::{Error, Reason, Result, Spelled};
 
 impl Ledger<'_> {
     /// The name that the store knows a key by, or else its fingerprint.
@@ -14,26 +17,43 @@ impl Ledger<'_> {
     }
 
     /// What an issuer is called now: one known by a fingerprint may since have been named.
-    pub(super) fn present_name(&mut self, issuer: &IssuerName) -> Result<IssuerName> {
-        issuer.as_str().parse().map_or(Ok(*issuer), |key| self.issuer_of(&key))
+    pub fn present_name(&mut self, issuer: &IssuerName) -> Result<IssuerName> {
+        Digest::from_text(issuer.as_str()).map_or(Ok(*issuer), |key| self.issuer_of(&key))
     }
 
-    fn name_of(&mut self, key: &Digest) -> Result<Option<IssuerName>> {
-        Ok(match self.fact(Subject::key(key))? {
-            Some(Fact::KeyBound { issuer, .. } | Fact::KeyRevoked { issuer, .. }) => issuer,
+    pub fn name_of(&mut self, key: &Digest) -> Result<Option<IssuerName>> {
+        Ok(match self.record(Subject::key(key))?.as_deref().map(|record| &record.fact) {
+            Some(Fact::KeyBound { issuer, .. } | Fact::KeyRevoked { issuer, .. }) => *issuer,
             _ => None,
         })
     }
 
-    /// Whether a key is this issuer's. Every key passes where no issuer is asked for.
-    pub(super) fn key_is_of(&mut self, issuer: Option<&IssuerName>, key: &Digest) -> Result<bool> {
-        issuer.map_or(Ok(true), |issuer| Ok(self.issuer_of(key)? == *issuer))
+    /// The keys that the store has met under a name, or the one with that fingerprint.
+    pub fn keys_of(&mut self, name: &IssuerName) -> Result<Vec<Digest>> {
+        let of_name = |fact: &Fact| match *fact {
+            Fact::KeyBound { key, issuer } | Fact::KeyRevoked { key, issuer, .. } => {
+                (issuer.unwrap_or(key.into()) == *name).then_some(key)
+            }
+            _ => None,
+        };
+        Ok(self.records_in("key")?.iter().filter_map(|record| of_name(&record.fact)).collect())
+    }
+
+    pub fn is_key_revoked(&mut self, key: &Digest) -> Result<bool> {
+        Ok(self
+            .record(Subject::key(key))?
+            .is_some_and(|record| matches!(record.fact, Fact::KeyRevoked { .. })))
     }
 
     pub fn check_key(&mut self, key: &Digest) -> Result<()> {
-        match self.fact(Subject::key(key))? {
-            Some(Fact::KeyRevoked { .. }) => Err(Reason::IssuerRevoked
-                .because(format!("the key {key} was revoked here, for good; the sender needs a new one"))),
+        if self.is_key_revoked(key)? { Err(key_revoked(key)) } else { Ok(()) }
+    }
+
+    /// Fails if the store knows a key under another name.
+    pub fn check_name(&mut self, key: &Digest, name: &IssuerName) -> Result<()> {
+        match self.name_of(key)? {
+            Some(known) if known != *name => Err(Reason::IssuerConflict
+                .because(format!("the store knows the key {key} as {known}, not {name}; keep that name"))),
             _ => Ok(()),
         }
     }
@@ -49,46 +69,39 @@ impl Ledger<'_> {
 
     /// Names a key that the store has met. An unnamed key can be named once, and keeps its past.
     pub fn name(&mut self, key: &Digest, name: &IssuerName) -> Result<()> {
+        if self.name_of(key)?.is_some() {
+            return self.check_name(key, name);
+        }
         let Some(mut fact) = self.fact(Subject::key(key))? else { return Ok(()) };
-        if let Fact::KeyBound { issuer, .. } | Fact::KeyRevoked { issuer, .. } = &mut fact
-            && let Some(known) = issuer.replace(*name)
-        {
-            let conflict = || format!("the store knows the key {key} as {known}, not {name}; keep that name");
-            return if known == *name { Ok(()) } else { Err(Reason::IssuerConflict.because(conflict())) };
+        if let Fact::KeyBound { issuer, .. } | Fact::KeyRevoked { issuer, .. } = &mut fact {
+            *issuer = Some(*name);
         }
         self.append(fact)?;
-        self.refile(key)
-    }
-
-    /// Files again, under a key's new name, all that was filed under its fingerprint.
-    fn refile(&mut self, key: &Digest) -> Result<()> {
-        for folder in ["descent", "line", "fork", "parcels"] {
-            for subject in self.subjects_in(folder, "", i32::MAX as usize)? {
-                if subject.ends_with(key.as_str())
-                    && let Some(fact) = self.fact(subject)?
-                {
-                    self.raise(fact)?;
-                }
-            }
+        // This alone is looked up by the issuer's name.
+        if self.needs_parcels(&(*key).into())? && !self.needs_parcels(name)? {
+            self.append(Fact::ParcelsOnly { issuer: *name, required: true })?;
         }
         Ok(())
     }
 
+    /// Whether a relationship has left an issuer's capsules to come in parcels sealed by its runtime.
+    pub fn needs_parcels(&mut self, issuer: &IssuerName) -> Result<bool> {
+        Ok(matches!(self.fact(Subject::parcels(issuer))?, Some(Fact::ParcelsOnly { required: true, .. })))
+    }
+
     /// Revokes a key, and says whether the store had met it.
-    pub(super) fn revoke_key(&mut self, key: &Digest) -> Result<bool> {
-        let seen = match self.fact(Subject::key(key))? {
-            Some(Fact::KeyRevoked { seen, .. }) => seen,
+    pub fn revoke_key(&mut self, key: &Digest) -> Result<bool> {
+        match self.fact(Subject::key(key))? {
+            Some(Fact::KeyRevoked { seen, .. }) => Ok(seen),
             known => {
                 let (issuer, seen) = (self.name_of(key)?, known.is_some());
-                self.append(Fact::KeyRevoked { key: *key, issuer, seen, unilateral: true }).map(|_| seen)?
-            }
-        };
-        for record in self.records_in("question")? {
-            if matches!(&record.fact, Fact::Questioned(doubt) if doubt.key == *key) {
-                self.erase(&record);
-                self.changes.scrub = true;
+                self.append(Fact::KeyRevoked { key: *key, issuer, seen, unilateral: true }).map(|_| seen)
             }
         }
-        Ok(seen)
     }
+}
+
+pub(super) fn key_revoked(key: &Digest) -> Error {
+    Reason::IssuerRevoked
+        .because(format!("the key {key} was revoked here, for good; the sender needs a new one"))
 }

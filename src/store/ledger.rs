@@ -6,8 +6,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use super::engine::{Changes, Copies, Ends, Rows};
-use super::fact::Fact;
+use super::engine::{Changes, Copies, Ends, Row, Rows};
+use super::fact::{FORMAT, Fact, Service};
 use super::record::{Record, bad, damaged};
 use super::subject::Subject;
 use crate::error::{Class, Reason, Result};
@@ -31,13 +31,28 @@ impl<'a> Ledger<'a> {
         Self { rows, changes: Changes::default(), now, known: HashMap::new(), ends: None }
     }
 
-    /// Fails unless the store is in service.
-    pub(super) fn check_in_service(&mut self) -> Result<()> {
+    /// Fails if the store is out of service. Gives `None` if it must be upgraded first.
+    pub fn service(&mut self) -> Result<Option<Service>> {
         match self.fact(Subject::store())? {
-            Some(Fact::Retired { successor }) => Err(super::retired(successor)),
-            Some(_) => Ok(()),
+            Some(Fact::InService(service)) if service.format == FORMAT => Ok(Some(service)),
+            Some(Fact::InService(Service { format, .. })) => Err(super::later_format(format)),
+            Some(Fact::Retired { successor, .. }) => Err(super::retired(successor)),
+            Some(_) => Ok(None),
             None => Err(bad(1, "is missing")),
         }
+    }
+
+    /// Fails if nothing could be appended, as a notice would have to be.
+    pub fn check_may_append(&mut self) -> Result<()> {
+        if self.ends()?.may_append {
+            return Ok(());
+        }
+        Err(Reason::StoreUnavailable
+            .because("this role may not write to the store, so it would miss a withdrawal; grant it INSERT"))
+    }
+
+    pub fn has_changes(&self) -> bool {
+        !self.changes.rows.is_empty()
     }
 
     /// The latest record about a subject.
@@ -69,7 +84,7 @@ impl<'a> Ledger<'a> {
         Ok(())
     }
 
-    /// The subjects under `folder`, such as `descent/ID`, that come after `after`.
+    /// The subjects under `folder`, such as `held/TAG`, that come after `after`.
     pub fn subjects_in(&mut self, folder: &str, after: &str, limit: usize) -> Result<Vec<Subject>> {
         // `0` is the character after `/`.
         let (first, before) = (format!("{folder}/"), format!("{folder}0"));
@@ -87,7 +102,7 @@ impl<'a> Ledger<'a> {
         subjects.into_iter().filter_map(|subject| self.record(subject).transpose()).collect()
     }
 
-    /// The stored record with this reference, and the head that it made.
+    /// The record with this reference, and the head that it made.
     pub fn referenced(&mut self, reference: &str) -> Result<(Record, Head)> {
         let absent =
             || Reason::DecisionAbsent.because(format!("the history has no decision {reference:.32}"));
@@ -98,13 +113,21 @@ impl<'a> Ledger<'a> {
             Some(Fact::Renumbered { now_at, .. }) => now_at,
             _ => seq,
         };
-        match self.rows.history(seq - 1, None, 1)?.pop() {
+        match self.row_from(seq)? {
             Some(row) if row.seq == seq => {
                 let record = Record::from_row(&row)?;
                 if record.reference == reference { Ok((record, row.head()?)) } else { Err(absent()) }
             }
             Some(_) => Err(bad(seq, "is missing")),
             None => self.head().and_then(|_| Err(absent())),
+        }
+    }
+
+    /// The first row with this number or a higher one, pending rows included.
+    fn row_from(&mut self, seq: i64) -> Result<Option<Row>> {
+        match self.changes.rows.first() {
+            Some(first) if first.seq <= seq => Ok(self.changes.rows.get((seq - first.seq) as usize).cloned()),
+            _ => Ok(self.rows.history(seq - 1, None, 1)?.pop()),
         }
     }
 
@@ -142,25 +165,29 @@ impl<'a> Ledger<'a> {
         Ok(record)
     }
 
-    /// Keeps a signed object beside the record that took it.
-    pub fn keep(&mut self, record: &Record, object: Vec<u8>) {
-        self.changes.objects.push((record.seq, object));
+    /// Keeps a signed object beside the record with this number.
+    pub fn keep(&mut self, seq: i64, object: Vec<u8>) {
+        self.changes.objects.push((seq, object));
     }
 
-    pub fn object(&mut self, record: &Record) -> Result<Option<Vec<u8>>> {
-        self.rows.object(record.seq)
+    pub fn object(&mut self, seq: i64) -> Result<Option<Vec<u8>>> {
+        match self.changes.objects.iter().find(|(kept, _)| *kept == seq) {
+            _ if self.changes.erased.contains(&seq) => Ok(None),
+            Some((_, object)) => Ok(Some(object.clone())),
+            None => self.rows.object(seq),
+        }
     }
 
-    pub fn erase(&mut self, record: &Record) {
-        self.changes.erased.push(record.seq);
+    pub fn erase(&mut self, seq: i64) {
+        self.changes.erased.push(seq);
     }
 
-    /// Runs one decision of several. What it learnt stays if it succeeds or refuses, and else goes.
+    /// Runs one decision of several. What it learnt stays, unless it could not look at all that it needed.
     pub fn attempt<T>(&mut self, decide: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let Changes { rows, objects, erased, .. } = &self.changes;
         let marks = (rows.len(), objects.len(), erased.len());
         let result = decide(self);
-        if result.as_ref().is_err_and(|error| error.class() != Class::Refused) {
+        if result.as_ref().is_err_and(|error| matches!(error.class(), Class::Absent | Class::Unknown)) {
             self.changes.rows.truncate(marks.0);
             self.changes.objects.truncate(marks.1);
             self.changes.erased.truncate(marks.2);

@@ -1,226 +1,238 @@
-//! Lines of bonds: which generation is current, and what closes a whole line.
-//!
-//! Every rule here depends on the set of facts and not on their order of arrival. Only a line's
-//! tip keeps its text, so closing a line has one text to erase.
+//! Looking a line up: which capsule is current, and what has ended the others.
 
-use std::collections::BTreeSet;
+use std::rc::Rc;
 
-use super::fact::{Closer, Fact, Tip};
+use super::fact::{Admission, Doubt, Fact, Placement, Renewal};
 use super::ledger::Ledger;
+use super::marks::{Closer, Mark, Marks};
+use super::record::Record;
 use super::subject::Subject;
-use crate::context::{BondId, IssuerName};
-use crate::error::{Reason, Result};
-use crate::objects::Descent;
+use crate::canonical::Digest;
+use crate::context::{BondId, IssuerName, Position, RelationshipId, Tag};
+use crate::error::{Error, Reason, Result};
+use crate::objects::Lease;
 
-/// What has become of an id in its line.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Standing {
-    Current,
-    Superseded(BondId),
-    Closed(Closer),
+/// One issuer's line, as seen from one of its ids.
+pub(crate) struct Line {
+    /// The line's tag, and the revision of that id.
+    pub position: Position,
+    /// The issuer's mark, with every closure that reaches the id.
+    pub mark: Mark,
+    /// The capsule that was accepted last, if it is this issuer's.
+    pub last: Option<Bonded>,
+    /// The issuer that had a capsule accepted under this tag first, if that is another.
+    pub other_owner: Option<IssuerName>,
 }
 
-impl Standing {
-    /// Refuses unless the bond is its line's current one.
-    pub fn check(self, id: &BondId) -> Result<()> {
+/// A line's latest admission, which brought its text, under the latest lease.
+#[derive(Clone)]
+pub(crate) struct Bonded {
+    pub admission: Admission,
+    pub placement: Placement,
+    pub admitted: Rc<Record>,
+    pub renewal: Option<Renewal>,
+    /// The record of the renewal, or else that of the admission.
+    pub decision: Rc<Record>,
+}
+
+/// Why a capsule can never be read again. The clock plays no part.
+#[derive(Clone, Copy)]
+pub(crate) enum Closure {
+    KeyRevoked(Digest),
+    Revoked(Closer),
+    Superseded { successor: BondId },
+    RelationshipEnded(RelationshipId),
+}
+
+impl Bonded {
+    pub fn lease(&self) -> Lease {
+        self.renewal.as_ref().map_or_else(|| self.admission.lease(), Renewal::lease)
+    }
+
+    pub fn generation(&self) -> i64 {
+        self.renewal.as_ref().map_or(self.placement.generation, |renewal| renewal.generation)
+    }
+}
+
+impl Line {
+    /// The capsule that was accepted last, unless a later revision has retired it.
+    pub fn current(&self) -> Option<&Bonded> {
+        self.last.as_ref().filter(|last| {
+            let Placement { revision, items_digest, .. } = last.placement;
+            !self.mark.floor.is_some_and(|floor| floor.retires(revision, items_digest, &last.lease()))
+        })
+    }
+
+    /// The id of the current capsule, or else of the one that retired it and was not accepted.
+    pub fn latest_id(&self) -> Option<BondId> {
+        self.current().map(|current| current.lease().bond_id).or(self.mark.floor.map(|floor| floor.bond_id))
+    }
+
+    /// What the line has against one of its ids.
+    ///
+    /// A renewal has no state of its own, so an unknown id counts as replaced if anything has been.
+    pub fn closure(&self, id: &BondId) -> Option<Closure> {
+        let has_replaced = match self.mark.floor {
+            Some(floor) => self.position.revision <= floor.revision,
+            None => {
+                self.position.revision == 0 && self.last.as_ref().is_some_and(|last| last.generation() > 0)
+            }
+        };
+        let successor = self.latest_id().filter(|latest| latest != id && has_replaced);
+        self.mark
+            .closed
+            .map(Closure::Revoked)
+            .or(successor.map(|successor| Closure::Superseded { successor }))
+    }
+}
+
+impl Closure {
+    pub fn error(self, id: &BondId) -> Error {
         match self {
-            Self::Current => Ok(()),
-            Self::Superseded(successor) => Err(Reason::Superseded
-                .because(format!("bond {id} was renewed as {successor}; read the latest of its line"))
-                .with("successor", successor)),
-            Self::Closed(by) => Err(Reason::Revoked
+            Self::KeyRevoked(key) => super::issuers::key_revoked(&key),
+            Self::Revoked(by) => Reason::Revoked
                 .because(format!(
                     "bond {id} was revoked by the {by}, for good; the sender can pack a new one"
                 ))
-                .with("revoked_by", by)),
+                .with("revoked_by", by),
+            Self::Superseded { successor } => Reason::Superseded
+                .because(format!("bond {id} was replaced by {successor}; use the latest of its line"))
+                .with("successor", successor),
+            Self::RelationshipEnded(relationship) => super::relationships::ended(&relationship),
         }
     }
 }
 
 impl Ledger<'_> {
-    pub fn descent(&mut self, issuer: &IssuerName, id: &BondId) -> Result<Descent> {
-        Ok(match self.fact(Subject::descent(id, issuer))? {
-            Some(Fact::Descended { descent, .. }) => descent,
-            _ => Descent::first(*id),
+    /// The marks under a tag, with each issuer under the name that it has now.
+    pub fn marks(&mut self, tag: Tag) -> Result<Marks> {
+        let mut marks = Marks::new(tag);
+        if let Some(stored) =
+            self.record(Subject::line(&tag))?.as_ref().and_then(|record| record.fact.marks())
+        {
+            marks.revoked = stored.revoked;
+            for mark in &stored.issuers {
+                marks.add(Mark { issuer: self.present_name(&mark.issuer)?, ..*mark });
+            }
+        }
+        Ok(marks)
+    }
+
+    /// The capsule that was accepted last under a tag.
+    pub fn bonded(&mut self, tag: Tag) -> Result<Option<Bonded>> {
+        let Some(admitted) = self.record(Subject::admission(&tag))? else { return Ok(None) };
+        let Some((admission, placement)) = admitted.fact.placed() else { return Ok(None) };
+        let admission = admission.clone();
+        let renewed = self.record(Subject::renewal(&tag))?;
+        let (renewal, decision) = match renewed.as_ref().map(|record| (&record.fact, record)) {
+            Some((Fact::Renewed(renewal), record)) if renewal.admission == admitted.reference => {
+                (Some(renewal.clone()), record.clone())
+            }
+            _ => (None, admitted.clone()),
+        };
+        Ok(Some(Bonded { admission, placement, admitted, renewal, decision }))
+    }
+
+    pub fn line(&mut self, issuer: &IssuerName, mut position: Position) -> Result<Line> {
+        let (mut closed, mut visited) = (None, Vec::new());
+        let mark = loop {
+            let marks = self.marks(position.tag)?;
+            let mark = marks.of(issuer);
+            closed = closed.max(mark.closed).max(marks.revoked.then_some(Closer::Operator));
+            visited.push(position.tag);
+            match mark.joins {
+                Some(start) if !visited.contains(&start.tag) => position = position.within(start),
+                _ => break Mark { closed, ..mark },
+            }
+        };
+        let mut line = Line { position, mark, last: None, other_owner: None };
+        if let Some(last) = self.bonded(position.tag)? {
+            match self.issuer_of(&last.admission.key)? {
+                owner if owner == *issuer => line.last = Some(last),
+                owner => line.other_owner = Some(owner),
+            }
+        }
+        Ok(line)
+    }
+
+    /// The line that an id alone means: that of the first issuer to have a capsule accepted under it.
+    ///
+    /// Where there is none, it is that of any issuer that has spoken of the id.
+    pub fn line_of(&mut self, id: &BondId) -> Result<Option<Line>> {
+        let position = id.position();
+        if let Some((admission, _)) =
+            self.record(Subject::admission(&position.tag))?.as_ref().and_then(|record| record.fact.placed())
+        {
+            let owner = self.issuer_of(&admission.key)?;
+            return self.line(&owner, position).map(Some);
+        }
+        let mut unowned = None;
+        for mark in self.marks(position.tag)?.issuers {
+            let line = self.line(&mark.issuer, position)?;
+            if line.last.is_some() {
+                return Ok(Some(line));
+            }
+            unowned = unowned.or(Some(line));
+        }
+        Ok(unowned)
+    }
+
+    /// The issuer whose text a read of this id gives, if that is not `issuer`.
+    pub fn other_owner(&mut self, issuer: &IssuerName, id: &BondId) -> Result<Option<IssuerName>> {
+        let owner = self.line_of(id)?.filter(|line| line.last.is_some()).map(|line| line.mark.issuer);
+        Ok(owner.filter(|owner| owner != issuer))
+    }
+
+    /// What has closed the capsule with this id, which came under the admission's key and relationship.
+    pub fn closure(&mut self, id: &BondId, admission: &Admission) -> Result<Option<Closure>> {
+        let issuer = self.issuer_of(&admission.key)?;
+        let in_line = self.line(&issuer, id.position())?.closure(id);
+        self.first_closure(&admission.key, in_line, admission.relationship_id)
+    }
+
+    /// What has closed a held capsule. One that has never been accepted is behind only what is newer.
+    pub fn closure_of_held(&mut self, held: &Doubt) -> Result<Option<Closure>> {
+        let issuer = self.issuer_of(&held.key)?;
+        let line = self.line(&issuer, held.bond_id.position())?;
+        let is_behind = line.mark.floor.is_some_and(|floor| line.position.revision < floor.revision)
+            || line.current().is_some_and(|current| held.expires_at < current.lease().expires_at);
+        let in_line = line.closure(&held.bond_id).filter(|_| is_behind || line.mark.closed.is_some());
+        self.first_closure(&held.key, in_line, held.relationship_id)
+    }
+
+    /// The closures in the order in which they are reported: key, line, relationship.
+    pub fn first_closure(
+        &mut self,
+        key: &Digest,
+        in_line: Option<Closure>,
+        relationship: Option<RelationshipId>,
+    ) -> Result<Option<Closure>> {
+        if self.is_key_revoked(key)? {
+            return Ok(Some(Closure::KeyRevoked(*key)));
+        }
+        Ok(match relationship {
+            Some(id) if in_line.is_none() && self.has_ended(&id)? => Some(Closure::RelationshipEnded(id)),
+            _ => in_line,
         })
     }
 
-    /// The id and the line that it is in. An issuer that renewed an envelope stripped from its
-    /// parcel has started a line inside a line, so this follows them all the way up.
-    fn ancestry(&mut self, issuer: &IssuerName, id: &BondId) -> Result<Vec<BondId>> {
-        let mut ids = vec![*id];
-        loop {
-            let line = self.descent(issuer, &ids[ids.len() - 1])?.line;
-            if ids.contains(&line) {
-                return Ok(ids);
-            }
-            ids.push(line);
+    /// The number of the record beside which a capsule's text lies.
+    pub fn text_seq(&mut self, bonded: &Bonded) -> Result<i64> {
+        match bonded.admitted.fact {
+            Fact::Carried(_) => Ok(self.referenced(&bonded.admitted.reference)?.0.seq),
+            _ => Ok(bonded.admitted.seq),
         }
     }
 
-    pub fn standing(&mut self, issuer: &IssuerName, id: &BondId) -> Result<Standing> {
-        let (mut closer, mut successor) = (None, None);
-        for (depth, line) in self.ancestry(issuer, id)?.iter().enumerate() {
-            if self.record(Subject::revoked(line))?.is_some() {
-                closer = Some(Closer::Operator);
-            }
-            match self.fact(Subject::line(line, issuer))? {
-                Some(Fact::LineClosed { by, .. }) => closer = closer.max(Some(by)),
-                Some(Fact::LineAdvanced { tip, .. }) if depth < 2 && tip.bond_id != *id => {
-                    successor = successor.or(Some(tip.bond_id))
-                }
-                _ => {}
-            }
+    /// The open capsule whose text lies beside this record, if it is still its line's current one.
+    pub fn open_beside(&mut self, record: &Record) -> Result<Option<Bonded>> {
+        let Fact::Accepted(admission) = &record.fact else { return Ok(None) };
+        let issuer = self.issuer_of(&admission.key)?;
+        let line = self.line(&issuer, admission.bond_id.position())?;
+        let in_line = line.mark.closed.map(Closure::Revoked);
+        if self.first_closure(&admission.key, in_line, admission.relationship_id)?.is_some() {
+            return Ok(None);
         }
-        Ok(closer.map(Standing::Closed).or(successor.map(Standing::Superseded)).unwrap_or(Standing::Current))
-    }
-
-    /// The last of the successors that begin with `tip`, through any lines inside its line.
-    pub fn latest(&mut self, issuer: &IssuerName, tip: BondId) -> Result<BondId> {
-        let mut tips = vec![tip];
-        while let Some(Fact::LineAdvanced { tip, .. }) =
-            self.fact(Subject::line(&tips[tips.len() - 1], issuer))?
-            && !tips.contains(&tip.bond_id)
-        {
-            tips.push(tip.bond_id);
-        }
-        Ok(tips[tips.len() - 1])
-    }
-
-    /// Records where an authentic manifest puts a bond. Its parent's place comes with it, and has
-    /// no `issued_at`.
-    pub fn record_descent(
-        &mut self,
-        issuer: &IssuerName,
-        id: &BondId,
-        descent: Descent,
-        issued_at: Option<i64>,
-    ) -> Result<()> {
-        match self.fact(Subject::descent(id, issuer))? {
-            Some(Fact::Descended { descent: known, .. })
-                if (known.line, known.generation) != (descent.line, descent.generation) =>
-            {
-                return Err(Reason::BondConflict.because(format!(
-                    "bond {id} is already generation {} of line {}",
-                    known.generation, known.line
-                )));
-            }
-            Some(Fact::Descended { issued_at: known, .. }) if known.is_some() || issued_at.is_none() => {
-                return Ok(());
-            }
-            _ if descent == Descent::first(*id) => return Ok(()),
-            _ => self.append(Fact::Descended { issuer: *issuer, bond_id: *id, issued_at, descent })?,
-        };
-        if let Some(parent) = descent.causal_parent.filter(|parent| *parent != descent.line)
-            && self.record(Subject::descent(&parent, issuer))?.is_none()
-        {
-            self.record_descent(
-                issuer,
-                &parent,
-                Descent { generation: descent.generation - 1, causal_parent: None, ..descent },
-                None,
-            )?;
-        }
-        match self.standing(issuer, id)? {
-            Standing::Closed(by) => self.close_line(issuer, id, by),
-            _ if descent.generation == 0 => Ok(()),
-            _ => self.advance(
-                issuer,
-                &descent.line,
-                Tip {
-                    generation: descent.generation,
-                    issued_at: issued_at.unwrap_or(i64::MIN),
-                    bond_id: *id,
-                },
-            ),
-        }
-    }
-
-    pub(super) fn advance(&mut self, issuer: &IssuerName, line: &BondId, tip: Tip) -> Result<()> {
-        let supersedes = match self.fact(Subject::line(line, issuer))? {
-            Some(Fact::LineAdvanced { tip: known, .. }) if known < tip => known.bond_id,
-            Some(Fact::LineAdvanced { tip: known, .. }) if known == tip => return Ok(()),
-            Some(_) => return self.erase_text(Some(issuer), &tip.bond_id),
-            None => *line,
-        };
-        self.append(Fact::LineAdvanced { issuer: *issuer, line: *line, tip, supersedes })?;
-        self.erase_text(Some(issuer), &supersedes)
-    }
-
-    /// Closes the line of `id`, with every generation that has arrived or ever will.
-    pub fn close_line(&mut self, issuer: &IssuerName, id: &BondId, by: Closer) -> Result<()> {
-        let admission = self.bond_of(Some(issuer), id)?.map(|bond| bond.record.reference.clone());
-        let mut lines = self.ancestry(issuer, id)?;
-        while let Some(line) = lines.pop() {
-            self.erase_text(Some(issuer), &line)?;
-            match self.fact(Subject::line(&line, issuer))? {
-                Some(Fact::LineClosed { by: known, .. }) if known >= by => continue,
-                // A line inside this one has a tip of its own.
-                Some(Fact::LineAdvanced { tip, .. })
-                    if self.record(Subject::line(&tip.bond_id, issuer))?.is_some() =>
-                {
-                    lines.push(tip.bond_id)
-                }
-                Some(Fact::LineAdvanced { tip, .. }) => self.erase_text(Some(issuer), &tip.bond_id)?,
-                _ => {}
-            }
-            self.append(Fact::LineClosed {
-                issuer: *issuer,
-                line,
-                bond_id: *id,
-                admission: admission.clone(),
-                by,
-                unilateral: true,
-            })?;
-        }
-        self.changes.scrub = true;
-        Ok(())
-    }
-
-    /// The operator's revocation of an id, whoever issued it. Says whether the id was known.
-    pub(super) fn revoke(&mut self, id: &BondId) -> Result<bool> {
-        let admission = self.bond_of(None, id)?.map(|bond| bond.record.reference.clone());
-        let mut seen = admission.is_some() || !self.records_in(&format!("question/{id}"))?.is_empty();
-        if self.record(Subject::revoked(id))?.is_none() {
-            self.append(Fact::Revoked { bond_id: *id, admission, by: Closer::Operator, unilateral: true })?;
-        }
-        self.erase_text(None, id)?;
-        for issuer in self.issuers_naming(id)? {
-            self.close_line(&issuer, id, Closer::Operator)?;
-            seen = true;
-        }
-        self.changes.scrub = true;
-        Ok(seen)
-    }
-
-    /// The issuers whose manifests or notices have named an id.
-    pub fn issuers_naming(&mut self, id: &BondId) -> Result<BTreeSet<IssuerName>> {
-        let mut issuers = BTreeSet::new();
-        for record in
-            [self.records_in(&format!("descent/{id}"))?, self.records_in(&format!("line/{id}"))?].concat()
-        {
-            if let Fact::Descended { issuer, .. }
-            | Fact::LineAdvanced { issuer, .. }
-            | Fact::LineClosed { issuer, .. } = &record.fact
-            {
-                issuers.insert(self.present_name(issuer)?);
-            }
-        }
-        Ok(issuers)
-    }
-
-    /// Erases the bond and the open questions with this id; given an issuer, only that issuer's.
-    fn erase_text(&mut self, issuer: Option<&IssuerName>, id: &BondId) -> Result<()> {
-        if let Some(bond) = self.bond_of(issuer, id)? {
-            self.erase(&bond.record);
-        }
-        for record in self.records_in(&format!("question/{id}"))? {
-            if let Fact::Questioned(doubt) = &record.fact
-                && self.key_is_of(issuer, &doubt.key)?
-            {
-                self.erase(&record);
-            }
-        }
-        Ok(())
+        Ok(line.current().filter(|current| current.admitted.reference == record.reference).cloned())
     }
 }

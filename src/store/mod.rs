@@ -1,16 +1,21 @@
 //! The store: a hash-linked history, its readers, and the changes that need no key.
 
+mod admitting;
 mod bonds;
 mod capabilities;
+mod closing;
 mod copy;
 mod decisions;
 mod engine;
+mod erase;
 mod fact;
+mod format1;
 mod history;
 mod issuers;
 mod ledger;
 mod lines;
 mod location;
+mod marks;
 mod merge;
 mod page;
 #[cfg(feature = "postgres")]
@@ -25,23 +30,26 @@ mod revoke;
 mod sqlite;
 mod subject;
 mod summary;
+mod upgrade;
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-pub(crate) use bonds::Held;
+pub(crate) use admitting::Rank;
 pub use bonds::{Bond, BondQuery, BondState};
 pub use capabilities::{Capabilities, RecordKind, StateSet, capabilities};
 pub use decisions::{DecisionStatus, Outcome, ReceiptAttempt, ReceiptState};
 pub(crate) use decisions::{receipt_for, receipted};
 pub use engine::Erasure;
 pub(crate) use engine::Hold;
-pub(crate) use fact::{Admission, Doubt, Fact, Route, Run, Window};
-pub use fact::{Branch, Closer};
+pub use erase::Pruned;
+pub use fact::Branch;
+pub(crate) use fact::{Admission, Doubt, Fact, Placement, Route, Run, Service, Window};
 pub use history::{CleanHistory, Entry, HistoryQuery, Reading, verify_export};
 pub(crate) use ledger::Ledger;
-pub(crate) use lines::Standing;
+pub(crate) use lines::{Bonded, Closure, Line};
+pub use marks::Closer;
 pub(crate) use page::checked_limit;
 pub use page::{Page, PageQuery};
 pub(crate) use questions::doubt;
@@ -51,7 +59,7 @@ pub use refusals::Refusals;
 pub(crate) use refusals::{Refusal, claimed};
 pub use relationships::{Relationship, RelationshipState};
 pub use restore::Restored;
-pub use revoke::{Pruned, Revocation};
+pub use revoke::{KeyRevocation, Revocation, RevokeKeyOptions};
 pub(crate) use subject::Subject;
 
 use crate::context::Name;
@@ -96,7 +104,8 @@ impl Store {
         Self::open(location)
     }
 
-    /// A store that is opened at its first use, and made only by a capsule's arrival or a node's start.
+    /// A store that is opened at its first use, and made only by a node's start or by the arrival of a
+    /// valid capsule that starts a line.
     pub fn on_demand(location: impl AsRef<Path>) -> Result<Self> {
         let mut store = Self::unchecked(Location::parse(location.as_ref())?);
         store.1.on_demand = true;
@@ -140,14 +149,29 @@ impl Store {
         Ok(engine.as_ref())
     }
 
+    /// Whether there is no store yet, and this handle may make one.
+    pub(crate) fn awaits_demand(&self) -> bool {
+        self.1.on_demand && self.engine().is_err_and(|error| error.reason() == Reason::StoreAbsent)
+    }
+
     pub(crate) fn make_if_on_demand(&self) -> Result<()> {
-        if self.1.on_demand && self.engine().is_err_and(|error| error.reason() == Reason::StoreAbsent) {
-            let fact = Fact::Created { store_id: new_store_id()? };
+        if self.awaits_demand() {
+            let fact = Fact::InService(Service::new(new_store_id()?));
             let first =
                 Record { seq: 1, prev: None, at: self.now(), reference: Record::new_reference(1)?, fact };
             self.0.location.create(Changes { rows: vec![first.to_row()], ..Changes::default() })?;
         }
         Ok(())
+    }
+
+    /// Which store this is.
+    pub(crate) fn service(&self) -> Result<Service> {
+        self.read(|ledger| Ok(ledger.service()?.expect("a read is of a store in service")))
+    }
+
+    /// The store's file, unless it is on a server.
+    pub(crate) fn file(&self) -> Option<&Path> {
+        self.0.location.file()
     }
 
     pub(crate) fn hold(&self, node: &Name) -> Result<Option<Hold>> {
@@ -162,19 +186,41 @@ impl Store {
     /// [`Self::read`], which looks `subjects` up in its first round trip.
     pub(crate) fn read_about<T>(
         &self,
-        mut subjects: Vec<Subject>,
+        subjects: Vec<Subject>,
         decide: impl FnOnce(&mut Ledger<'_>) -> Result<T>,
     ) -> Result<T> {
-        subjects.push(Subject::store());
-        self.snapshot(Extent::Point, |ledger| {
-            ledger.prefetch(subjects)?;
-            ledger.check_in_service().and_then(|()| decide(ledger))
-        })
+        self.read_in_service(Extent::Point, subjects, decide)
     }
 
     /// [`Self::read`], for a page of rows.
     fn scan<T>(&self, decide: impl FnOnce(&mut Ledger<'_>) -> Result<T>) -> Result<T> {
-        self.examine(|ledger| ledger.check_in_service().and_then(|()| decide(ledger)))
+        self.read_in_service(Extent::Page, Vec::new(), decide)
+    }
+
+    fn read_in_service<T>(
+        &self,
+        extent: Extent,
+        mut subjects: Vec<Subject>,
+        decide: impl FnOnce(&mut Ledger<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let mut decide = Some(decide);
+        subjects.push(Subject::store());
+        self.upgrading(|| {
+            self.snapshot(extent, |ledger| {
+                ledger.prefetch(std::mem::take(&mut subjects))?;
+                ledger.service()?.and_then(|_| decide.take()).map(|decide| decide(ledger)).transpose()
+            })
+        })
+    }
+
+    /// Makes an attempt, which gives `None` if the store has an older format, and then upgrades that first.
+    fn upgrading<T>(&self, mut attempt: impl FnMut() -> Result<Option<T>>) -> Result<T> {
+        loop {
+            match attempt()? {
+                Some(value) => return Ok(value),
+                None => self.upgrade()?,
+            }
+        }
     }
 
     /// Looks at a page of rows, even of a store that is retired or damaged.
@@ -216,14 +262,33 @@ impl Store {
         decide: impl FnOnce(&mut Ledger<'_>) -> Result<T>,
     ) -> Result<(T, Erasure)> {
         subjects.push(Subject::store());
-        let (mut decide, mut value) = (Some(decide), None);
+        let mut decide = Some(decide);
+        self.upgrading(|| {
+            let (value, erasure) = self.transact(patience, |ledger| {
+                ledger.prefetch(std::mem::take(&mut subjects))?;
+                let service = ledger.service()?;
+                // An engine may wait for the lock as late as the first lookup.
+                ledger.now = self.now();
+                service.and_then(|_| decide.take()).map(|decide| decide(ledger)).transpose()
+            })?;
+            Ok(value.map(|value| (value, erasure)))
+        })
+    }
+
+    /// Changes a store that may be out of service, as while it is built or upgraded.
+    fn amend<T>(&self, change: impl FnOnce(&mut Ledger<'_>) -> Result<T>) -> Result<T> {
+        self.transact(PATIENCE, change).map(|(value, _)| value)
+    }
+
+    fn transact<T>(
+        &self,
+        patience: Duration,
+        change: impl FnOnce(&mut Ledger<'_>) -> Result<T>,
+    ) -> Result<(T, Erasure)> {
+        let (mut change, mut value) = (Some(change), None);
         let erasure = self.engine()?.write(patience, &mut |rows| {
             let mut ledger = Ledger::new(rows, self.now());
-            ledger.prefetch(std::mem::take(&mut subjects))?;
-            ledger.check_in_service()?;
-            // An engine may wait for the lock as late as the first lookup.
-            ledger.now = self.now();
-            value = Some(decide.take().expect("an engine visits once")(&mut ledger)?);
+            value = Some(change.take().expect("an engine visits once")(&mut ledger)?);
             Ok(ledger.changes)
         })?;
         Ok((value.expect("an engine that succeeds has visited"), erasure))
@@ -252,6 +317,13 @@ impl Store {
 
 fn new_store_id() -> Result<String> {
     Ok(hex::encode(keys::random::<16>()?))
+}
+
+fn later_format(format: u32) -> Error {
+    Reason::StoreForeign.because(format!(
+        "this store has format {format}, and this version reads up to format {}; upgrade",
+        fact::FORMAT
+    ))
 }
 
 fn retired(successor: String) -> Error {

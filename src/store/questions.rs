@@ -124,7 +124,7 @@ impl Ledger<'_> {
         let state = match self.answer(&record.reference)? {
             Some(true) => QuestionState::Approved,
             Some(false) => QuestionState::Declined,
-            None if self.is_closed(record)? => QuestionState::Closed,
+            None if self.closure_of_held(doubt(record)?)?.is_some() => QuestionState::Closed,
             None => match self.fact(Subject::probe(&record.reference))? {
                 Some(Fact::Probed { answered: false, .. }) => QuestionState::Escalated,
                 _ => QuestionState::Open,
@@ -144,6 +144,13 @@ impl Ledger<'_> {
         })
     }
 
+    /// Files a question under its line, where whatever closes the line finds it.
+    pub fn file_question(&mut self, question: &Record, held: &Doubt) -> Result<()> {
+        let issuer = self.issuer_of(&held.key)?;
+        let tag = self.line(&issuer, held.bond_id.position())?.position.tag;
+        self.raise(Fact::QuestionFiled { tag, decision_ref: question.reference.clone() })
+    }
+
     /// Settles a question. Its text goes: after a yes, the bond has its own copy.
     pub fn record_answer(&mut self, question: &Record, yes: bool) -> Result<()> {
         self.append(Fact::Answered {
@@ -151,7 +158,7 @@ impl Ledger<'_> {
             bond_id: doubt(question)?.bond_id,
             yes,
         })?;
-        self.erase(question);
+        self.erase(question.seq);
         self.changes.scrub |= !yes;
         Ok(())
     }

@@ -3,13 +3,14 @@
 use serde::Serialize;
 
 use super::Store;
+use super::erase::Sweep;
 use super::fact::Fact;
 use super::ledger::Ledger;
 use super::page::{Page, PageQuery, Paging};
 use super::subject::Subject;
 use crate::canonical::Digest;
 use crate::context::{IssuerName, RelationshipId};
-use crate::error::{Reason, Result, words};
+use crate::error::{Error, Reason, Result, words};
 use crate::objects::{self, Scope, Signed};
 
 words! {
@@ -55,11 +56,20 @@ impl Store {
         )
     }
 
-    /// Ends a relationship and all of its bonds from this side alone, as when the account key is lost.
+    /// Ends a relationship from this side alone, as when the account key is lost, and erases its bonds.
     ///
     /// A receiver that has the key can also sign the end for the peer: see `Receiver::end_relationship`.
     pub fn abandon_relationship(&self, id: &RelationshipId) -> Result<Relationship> {
-        self.write(|ledger| ledger.end_relationship(id, None, true))
+        let relationship = self.write(|ledger| ledger.end_relationship(id, None, true))?;
+        self.erase_relationship(id).map(|()| relationship)
+    }
+
+    /// Erases the text that came under a relationship that has ended.
+    pub(crate) fn erase_relationship(&self, id: &RelationshipId) -> Result<()> {
+        let swept = self.sweep(Sweep::Under(id), false);
+        swept
+            .map(drop)
+            .map_err(|error| error.about("the relationship has ended, but some of its text remains"))
     }
 
     /// Takes bare envelopes again from an issuer that a relationship made parcel-only.
@@ -106,16 +116,15 @@ impl Ledger<'_> {
         })
     }
 
-    pub fn check_not_ended(&mut self, id: &RelationshipId) -> Result<()> {
-        match self.record(Subject::ended(id))? {
-            Some(_) => Err(Reason::RelationshipEnded.because(format!(
-                "relationship {id} has ended; a new one must be offered and countersigned"
-            ))),
-            None => Ok(()),
-        }
+    pub fn has_ended(&mut self, id: &RelationshipId) -> Result<bool> {
+        Ok(self.record(Subject::ended(id))?.is_some())
     }
 
-    /// Records an end, unless one that says as much is there. The next prune erases its bonds' text.
+    pub fn check_not_ended(&mut self, id: &RelationshipId) -> Result<()> {
+        if self.has_ended(id)? { Err(ended(id)) } else { Ok(()) }
+    }
+
+    /// Records an end, unless one that says as much is there.
     pub fn end_relationship(
         &mut self,
         id: &RelationshipId,
@@ -130,4 +139,9 @@ impl Ledger<'_> {
         }
         self.relationship(id)
     }
+}
+
+pub(super) fn ended(id: &RelationshipId) -> Error {
+    Reason::RelationshipEnded
+        .because(format!("relationship {id} has ended; a new one must be offered and countersigned"))
 }

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::copy::Staged;
 use super::engine::{Changes, Rows};
-use super::fact::Fact;
+use super::fact::{Fact, Service};
 use super::history::CleanHistory;
-use super::ledger::PAGE;
+use super::ledger::{Ledger, PAGE};
 use super::subject::Subject;
 use super::{Location, PATIENCE, Store, new_store_id};
 use crate::error::{Reason, Result};
@@ -39,12 +39,14 @@ impl Store {
         if !arrived {
             target.examine(|ledger| check_blank(ledger.rows))?;
             if retirement.is_none() {
-                self.write(|ledger| ledger.append(Fact::Retired { successor }).map(drop))?;
+                self.write(|ledger| {
+                    let service = ledger.service()?;
+                    ledger.append(Fact::Retired { successor, service }).map(drop)
+                })?;
             }
             let (staged, _) = Staged::copy_of(self, self.0.location.workshop()?)?;
-            staged
-                .store
-                .amend(|ledger| ledger.append(Fact::Adopted { store_id: new_store_id()? }).map(drop))?;
+            staged.store.amend(adopt)?;
+            staged.store.upgrade()?;
             target.engine()?.replace(PATIENCE, &staged, &mut check_blank)?;
         }
         let moved = target.verify_history(None)?;
@@ -74,6 +76,17 @@ impl Store {
             }
         }
     }
+}
+
+/// Takes the copy of a retired store into service, under a new id. One of format 1 is left to be upgraded.
+fn adopt(ledger: &mut Ledger<'_>) -> Result<()> {
+    let (retirement, store_id) = (ledger.fact(Subject::store())?, new_store_id()?);
+    ledger.append(Fact::Adopted { store_id: store_id.clone() })?;
+    if let Some(Fact::Retired { service: Some(old), .. }) = retirement {
+        let formerly = [old.formerly, vec![old.store_id]].concat();
+        ledger.append(Fact::InService(Service { formerly, ..Service::new(store_id) }))?;
+    }
+    Ok(())
 }
 
 fn check_blank(rows: &mut dyn Rows) -> Result<()> {

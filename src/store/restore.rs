@@ -96,17 +96,22 @@ impl Store {
         records: Vec<Option<Record>>,
         restored: &mut Restored,
     ) -> Result<()> {
-        // A few at a time, since each may bring a large text.
-        for records in records.chunks(100) {
-            self.amend(|ledger| {
-                for record in records {
-                    match record {
-                        Some(record) => restored.carried += u64::from(ledger.carry(live, record)?),
-                        None => restored.unreadable += 1,
-                    }
+        restored.unreadable += records.iter().filter(|record| record.is_none()).count() as u64;
+        let mut records = records.iter().flatten().peekable();
+        while records.peek().is_some() {
+            let must_upgrade = self.amend(|ledger| {
+                // A few at a time, since each may bring a large text.
+                for _ in 0..100 {
+                    let Some(record) = records.peek() else { break };
+                    let Some(is_news) = ledger.carry(live, record)? else { return Ok(true) };
+                    restored.carried += u64::from(is_news);
+                    records.next();
                 }
-                Ok(())
+                Ok(false)
             })?;
+            if must_upgrade {
+                self.upgrade()?;
+            }
         }
         Ok(())
     }
@@ -117,13 +122,12 @@ impl Store {
         while let Some(cursor) = before {
             before = self.write(|ledger| {
                 let rows = ledger.rows.holders(cursor, PAGE)?;
-                ledger.now = ledger.pruned_through()?;
-                for record in rows.iter().map(Record::from_row) {
-                    let record = record?;
-                    if ledger.is_closed(&record)?
-                        || ledger.is_spent(&record)? && !matches!(live.object(record.seq), Ok(Some(_)))
-                    {
-                        ledger.erase(&record);
+                let pruned_through = ledger.pruned_through()?;
+                for row in &rows {
+                    let was_pruned =
+                        |until| until <= pruned_through && !matches!(live.object(row.seq), Ok(Some(_)));
+                    if ledger.wanted_until(&Record::from_row(row)?)?.is_none_or(was_pruned) {
+                        ledger.erase(row.seq);
                     }
                 }
                 Ok(rows.last().map(|row| row.seq))
@@ -156,35 +160,44 @@ impl Ledger<'_> {
     }
 
     /// Brings in one record of the live store with its text, and says whether it was news.
-    fn carry(&mut self, live: &mut dyn Rows, record: &Record) -> Result<bool> {
-        if let Fact::Retired { successor } = &record.fact
+    ///
+    /// Gives `None` if the record must be merged, which only a store of the present format can do.
+    fn carry(&mut self, live: &mut dyn Rows, record: &Record) -> Result<Option<bool>> {
+        if let Fact::Retired { successor, .. } = &record.fact
             && live.ends().is_ok_and(|ends| ends.last.is_some_and(|row| row.seq == record.seq))
         {
             return Err(super::retired(successor.clone()));
         }
         let same = |row: &Row| row.record == record.to_row().record;
         if self.rows.history(record.seq - 1, None, 1)?.first().is_some_and(same) {
-            return Ok(false);
+            return Ok(Some(false));
         }
         let before = self.head()?;
         self.now = record.at;
-        let reference = Some(record.reference.clone());
         // While the live chain simply goes on from ours, its records come over byte for byte.
         let follows = record.check_follows(before).is_ok();
-        let copy = if follows {
-            Some(self.append_as(record.fact.clone(), reference)?)
-        } else {
-            self.merge(record.fact.clone(), reference)?
+        let copy = match follows {
+            true => Some(self.append_as(record.fact.clone(), Some(record.reference.clone()))?),
+            false if self.service()?.is_none() => return Ok(None),
+            false => self.merge(record)?,
         };
-        if let Some(copy) = copy {
-            if let Ok(Some(object)) = live.object(record.seq) {
-                self.keep(&copy, object);
-            }
-            // A record that comes over as it was is followed by its own renumbering, if it had one.
-            if !follows && self.head()?.and_then(|head| receipt_for(&copy, head)).is_some() {
-                self.append(Fact::Renumbered { decision_ref: copy.reference.clone(), now_at: copy.seq })?;
+        if let Some(copy) = &copy
+            && let Ok(Some(object)) = live.object(record.seq)
+        {
+            self.keep(copy.seq, object);
+        }
+        // A record that comes over as it was is followed by its own renumbering and restating, if any.
+        if !follows {
+            let is_decision = before.and_then(|head| receipt_for(record, head)).is_some();
+            match &copy {
+                Some(copy) if is_decision => {
+                    self.append(Fact::Renumbered { decision_ref: copy.reference.clone(), now_at: copy.seq })?;
+                    self.restate(copy)?;
+                }
+                None if is_decision => {}
+                _ => self.restate(record)?,
             }
         }
-        Ok(self.head()? != before)
+        Ok(Some(self.head()? != before))
     }
 }

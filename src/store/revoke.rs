@@ -1,35 +1,57 @@
-//! Closing bonds and erasing text, neither of which needs a key.
+//! The operator's revocations, which need no key.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Store;
 use super::engine::Erasure;
-use super::fact::{Admission, Doubt, Fact};
-use super::ledger::{Ledger, PAGE};
-use super::record::Record;
-use super::subject::Subject;
+use super::erase::Sweep;
+use super::ledger::Ledger;
 use crate::canonical::Digest;
-use crate::context::BondId;
-use crate::error::{Class, Result};
+use crate::context::{BondId, IssuerName};
+use crate::error::{Reason, Result};
 
 /// A revocation that has been synced to disk.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Revocation {
-    /// Whether the store knew the id or key. If not it is blocked all the same, but check for a typo.
+    /// Whether the store knew the line. If not it is blocked all the same, but check for a typo.
     pub seen: bool,
     /// Whether the erased text has left the store's files.
     pub erasure: Erasure,
 }
 
-/// What pruning did.
-#[derive(Clone, Copy, Debug, Serialize)]
+/// Which keys to revoke: give either `fingerprint` or `issuer`. A `&Digest` converts into this.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RevokeKeyOptions {
+    /// One key.
+    pub fingerprint: Option<Digest>,
+    /// Every key that the store knows under this name.
+    pub issuer: Option<IssuerName>,
+    /// Say what would be revoked, and change nothing.
+    pub dry_run: bool,
+}
+
+/// What revoking keys did or, on a dry run, would do.
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Pruned {
-    /// How many texts were erased.
-    pub erased: u64,
-    /// Whether they have left the store's files.
+pub struct KeyRevocation {
+    /// Whether the store knew the key. If not it is blocked all the same, but check for a typo.
+    pub seen: bool,
+    /// Whether the erased text has left the store's files.
     pub erasure: Erasure,
+    /// The keys' fingerprints.
+    pub keys: Vec<Digest>,
+    /// The name of their issuer, if it has one.
+    pub issuer: Option<IssuerName>,
+    /// How many texts they had signed, and were erased.
+    pub erased: u64,
+}
+
+impl From<&Digest> for RevokeKeyOptions {
+    fn from(fingerprint: &Digest) -> Self {
+        Self { fingerprint: Some(*fingerprint), ..Self::default() }
+    }
 }
 
 impl Store {
@@ -39,83 +61,41 @@ impl Store {
         Ok(Revocation { seen, erasure })
     }
 
-    /// Closes every bond that a key has signed or ever will. The next prune erases their text.
-    pub fn revoke_key(&self, fingerprint: &Digest) -> Result<Revocation> {
-        let (seen, erasure) = self.write_erasing(|ledger| ledger.revoke_key(fingerprint))?;
-        Ok(Revocation { seen, erasure })
-    }
-
-    /// Erases the text of every expired or closed bond and question. Ids and history stay.
-    pub fn prune(&self) -> Result<Pruned> {
-        let (mut before, mut erased, mut looked_at) = (i64::MAX, 0, 0);
-        loop {
-            // Choosing takes no lock, which gives other writers their turn. Closed stays closed.
-            let (rows, spent, now) = self.scan(|ledger| {
-                let rows = ledger.rows.holders(before, PAGE)?;
-                let mut spent = Vec::new();
-                for row in &rows {
-                    let record = Record::from_row(row)?;
-                    if ledger.is_spent(&record)? {
-                        spent.push(record);
-                    }
-                }
-                Ok((rows, spent, ledger.now))
-            })?;
-            let is_last = rows.len() < PAGE;
-            let ((), erasure) = self.write_erasing(|ledger| {
-                ledger.changes.scrub = is_last;
-                if !spent.is_empty() {
-                    spent.iter().for_each(|record| ledger.erase(record));
-                    let through = ledger.pruned_through()?.max(now);
-                    ledger.append(Fact::Pruned { through, erased: spent.len() as u64 })?;
-                }
-                Ok(())
-            })?;
-            erased += spent.len() as u64;
-            looked_at += rows.len() as u64;
-            self.report(looked_at);
-            match rows.last() {
-                Some(row) if !is_last => before = row.seq,
-                _ => return Ok(Pruned { erased, erasure }),
+    /// Closes every bond that a key has signed or ever will, at once, and then erases their text.
+    ///
+    /// Doing it again is harmless, and finishes an erasure that was broken off.
+    pub fn revoke_key(&self, options: impl Into<RevokeKeyOptions>) -> Result<KeyRevocation> {
+        let options: RevokeKeyOptions = options.into();
+        let revoke = |ledger: &mut Ledger<'_>| {
+            let (keys, mut seen) = (options.keys(ledger)?, false);
+            for key in &keys {
+                seen |= ledger.revoke_key(key)?;
             }
-        }
+            Ok((seen, ledger.name_of(&keys[0])?, keys))
+        };
+        let (seen, issuer, keys) = if options.dry_run { self.read(revoke) } else { self.write(revoke) }?;
+        let swept = match self.sweep(Sweep::SignedBy(&keys), options.dry_run) {
+            Err(error) if !options.dry_run => {
+                Err(error.about("the key is revoked, but some of its text remains"))
+            }
+            swept => swept,
+        }?;
+        Ok(KeyRevocation { seen, erasure: swept.erasure, keys, issuer, erased: swept.erased })
     }
 }
 
-impl Ledger<'_> {
-    /// The latest time by which a prune has erased text.
-    pub fn pruned_through(&mut self) -> Result<i64> {
-        Ok(match self.fact(Subject::prune())? {
-            Some(Fact::Pruned { through, .. }) => through,
-            _ => i64::MIN,
-        })
-    }
-
-    pub(super) fn is_spent(&mut self, record: &Record) -> Result<bool> {
-        match &record.fact {
-            Fact::Accepted(Admission { expires_at, .. }) | Fact::Questioned(Doubt { expires_at, .. })
-                if *expires_at <= self.now =>
-            {
-                Ok(true)
-            }
-            _ => self.is_closed(record),
-        }
-    }
-
-    /// Whether the text kept beside this record can never be wanted again.
-    pub(super) fn is_closed(&mut self, record: &Record) -> Result<bool> {
-        let (Fact::Accepted(Admission { bond_id, key, relationship_id, .. })
-        | Fact::Questioned(Doubt { bond_id, key, relationship_id, .. })) = &record.fact
-        else {
-            return Ok(true);
-        };
-        match self.check_open(bond_id, key, relationship_id.as_ref()) {
-            Ok(()) if matches!(record.fact, Fact::Questioned(_)) => {
-                Ok(self.answer(&record.reference)?.is_some())
-            }
-            Ok(()) => Ok(false),
-            Err(error) if error.class() == Class::Refused => Ok(true),
-            Err(error) => Err(error),
+impl RevokeKeyOptions {
+    /// The keys that are meant, of which there is at least one.
+    fn keys(&self, ledger: &mut Ledger<'_>) -> Result<Vec<Digest>> {
+        match (self.fingerprint, self.issuer) {
+            (Some(key), None) => Ok(vec![key]),
+            (None, Some(issuer)) => match ledger.keys_of(&issuer)? {
+                keys if keys.is_empty() => Err(Reason::IssuerAbsent.because(format!(
+                    "the store knows no issuer {issuer}, so nothing was revoked; `list` shows the names"
+                ))),
+                keys => Ok(keys),
+            },
+            _ => Err(Reason::ArgumentInvalid.because("give either a key's fingerprint or its issuer's name")),
         }
     }
 }

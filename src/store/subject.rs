@@ -3,61 +3,64 @@
 use std::ops::Deref;
 
 use crate::canonical::Digest;
-use crate::context::{BondId, IssuerName, Name, RelationshipId};
+use crate::context::{BondId, IssuerName, Name, RelationshipId, Tag};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Subject(pub String);
 
-/// Declares each subject as a constructor that joins its parts with `/`.
+/// Declares each subject as a constructor that joins its folder and its parts with `/`.
 macro_rules! subjects {
-    ($($name:ident($($part:ident: $type:ty),*);)+) => {
+    ($($name:ident($($part:ident: $type:ty),*) in $folder:literal;)+) => {
         impl Subject {
             $(pub fn $name($($part: &$type),*) -> Self {
-                Self([stringify!($name) $(, $part.as_ref())*].join("/"))
+                Self([$folder $(, $part.as_ref())*].join("/"))
             })+
         }
     };
 }
 
-// What an issuer says is filed under the id and then the issuer. So one issuer cannot touch
-// another's bonds, and the operator, who revokes by id alone, finds every issuer's entry.
 subjects! {
-    store();
-    prune();
-    key(key: Digest);
-    bond(bond: BondId);
-    revoked(bond: BondId);
-    descent(bond: BondId, issuer: IssuerName);
-    line(line: BondId, issuer: IssuerName);
-    fork(line: BondId, issuer: IssuerName);
-    taken(object: Digest);
-    refused(object: Digest, reason: str);
-    question(bond: BondId, matter: Digest);
-    renumbered(decision: str);
-    probe(question: str);
-    answer(question: str);
-    outcome(decision: str);
-    receipt(decision: str);
-    window(name: str);
-    route(line: BondId);
-    relationship(relationship: RelationshipId);
-    ended(relationship: RelationshipId);
-    parcels(issuer: IssuerName);
-    runtime(account: Digest, node: Name);
-    attested(relationship: RelationshipId, account: Digest, node: Name);
-    node(node: Name);
+    store() in "store";
+    prune() in "prune";
+    key(key: Digest) in "key";
+    line(tag: Tag) in "line";
+    admission(tag: Tag) in "bond";
+    taken(object: Digest) in "taken";
+    refused(object: Digest, reason: str) in "refused";
+    question(bond: BondId, matter: Digest) in "question";
+    questions_of(tag: Tag) in "held";
+    question_of(tag: Tag, question: str) in "held";
+    renumbered(decision: str) in "renumbered";
+    probe(question: str) in "probe";
+    answer(question: str) in "answer";
+    outcome(decision: str) in "outcome";
+    receipt(decision: str) in "receipt";
+    window(name: str) in "window";
+    route(tag: Tag) in "route";
+    relationship(relationship: RelationshipId) in "relationship";
+    ended(relationship: RelationshipId) in "ended";
+    parcels(issuer: IssuerName) in "parcels";
+    runtime(account: Digest, node: Name) in "runtime";
+    attested(relationship: RelationshipId, account: Digest, node: Name) in "attested";
+    node(node: Name) in "node";
+
+    format1_bond(bond: BondId) in "bond";
+    format1_revoked(bond: BondId) in "revoked";
+    format1_descent(bond: BondId, issuer: IssuerName) in "descent";
+    format1_line(line: BondId, issuer: IssuerName) in "line";
+    format1_fork(line: BondId, issuer: IssuerName) in "fork";
+    format1_route(line: BondId) in "route";
 }
 
 impl Subject {
-    /// All that decides whether the first bond of a line is open.
-    pub fn deciding(id: &BondId, key: &Digest, issuer: &IssuerName) -> Vec<Self> {
-        vec![
-            Self::key(key),
-            Self::bond(id),
-            Self::revoked(id),
-            Self::descent(id, issuer),
-            Self::line(id, issuer),
-        ]
+    /// A line's latest renewal. It lies beside the admission, so that one prefix lists both.
+    pub fn renewal(tag: &Tag) -> Self {
+        Self(format!("bond/{tag}/renewal"))
+    }
+
+    /// All that decides whether a line is open, and which capsule is its current one.
+    pub fn deciding(tag: &Tag, key: &Digest) -> Vec<Self> {
+        vec![Self::key(key), Self::line(tag), Self::admission(tag), Self::renewal(tag)]
     }
 }
 

@@ -1,6 +1,6 @@
 //! Each record in a line of plain words.
 
-use super::fact::{Admission, Doubt, Fact, Route, Window};
+use super::fact::{Admission, Doubt, Fact, Renewal, Route, Window};
 use super::record::Record;
 use crate::clock::format_time;
 use crate::error::visible;
@@ -10,8 +10,13 @@ impl Record {
         let reference = &self.reference;
         let summary = match &self.fact {
             Fact::Created { .. } => "store created".into(),
-            Fact::Retired { successor } => format!("store retired in favour of {successor}"),
+            Fact::Retired { successor, .. } => format!("store retired in favour of {successor}"),
             Fact::Adopted { .. } => "store taken into service at its new location".into(),
+            Fact::Upgrading { done, last, .. } => {
+                format!("upgrading the format: {done} of {last} records done")
+            }
+            Fact::InService(_) if self.seq == 1 => "store created".into(),
+            Fact::InService(service) => format!("store in service, with format {}", service.format),
             Fact::Restored { backup, carried, unreadable } => {
                 format!(
                     "restored from a backup that ends at record {}; {carried} later records carried over, {unreadable} unreadable",
@@ -33,6 +38,11 @@ impl Record {
                 "accepted bond {bond_id} from key {key:.16}: {items} items for {purpose}, until {} ({decision} {reference})",
                 format_time(*expires_at)
             ),
+            Fact::Renewed(Renewal { bond_id, admission, expires_at, .. }) => format!(
+                "accepted bond {bond_id}, which renews the text of {admission}, until {} (continue {reference})",
+                format_time(*expires_at)
+            ),
+            Fact::Carried(admission) => format!("bond {} filed under its line", admission.bond_id),
             Fact::Taken { object_type, bond_id: Some(id), .. } => {
                 format!("took a signed {} about bond {id} ({reference})", object_type.noun())
             }
@@ -53,6 +63,18 @@ impl Record {
             }
             Fact::LineClosed { line, bond_id, by, .. } => {
                 format!("line {line} closed by the {by}, unilaterally, through bond {bond_id}")
+            }
+            Fact::LineRevised { bond_id, revision, .. } => {
+                format!("bond {bond_id} has revision {revision}, and retires the earlier texts of its line")
+            }
+            Fact::LineJoined { bond_id, .. } => {
+                format!("bond {bond_id} joins the line that its parcel names")
+            }
+            Fact::ForkClaimed { bond_id, fork_of, .. } => {
+                format!("bond {bond_id} starts a fork of bond {}", fork_of.bond_id)
+            }
+            Fact::QuestionFiled { decision_ref, .. } => {
+                format!("question {decision_ref} filed under its line")
             }
             Fact::ForkAdmitted { line, .. } => format!("line {line} admitted as a fork"),
             Fact::Questioned(Doubt { bond_id, disagreements, .. }) => {

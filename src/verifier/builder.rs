@@ -14,16 +14,24 @@ const MAX_KEYS: usize = 256;
 /// Gathers the policies, keys and clock of a [`Verifier`].
 #[derive(Clone, Debug, Default)]
 pub struct VerifierBuilder {
-    policies: Vec<Policy>,
+    policies: Vec<(Option<IssuerName>, Policy)>,
     keys: Vec<(Option<IssuerName>, PublicKey)>,
     leeway: u32,
     clock: Option<i64>,
 }
 
 impl VerifierBuilder {
-    /// Adds a policy. A capsule is judged by the one whose digest it names.
+    /// Adds a policy for every issuer that has none of its own. A capsule is judged by the one whose
+    /// digest it names.
     pub fn policy(&mut self, policy: &Policy) -> &mut Self {
-        self.policies.push(policy.clone());
+        self.policies.push((None, policy.clone()));
+        self
+    }
+
+    /// Gives one issuer, by its name or its key's fingerprint, a policy of its own. That issuer may then
+    /// sign only under its own policies.
+    pub fn issuer_policy(&mut self, issuer: IssuerName, policy: &Policy) -> &mut Self {
+        self.policies.push((Some(issuer), policy.clone()));
         self
     }
 
@@ -65,7 +73,10 @@ impl VerifierBuilder {
                     return invalid(format!("the key {fingerprint} is given under two issuer names"));
                 }
                 Some(known) => known.name = known.name.or(*name),
-                None => signers.push(Signer { name: *name, fingerprint, key: TrustedKey::new(key.clone()) }),
+                None => {
+                    let key = TrustedKey::new(key.clone());
+                    signers.push(Signer { name: *name, fingerprint, key, policies: Vec::new() });
+                }
             }
             if signers.len() > MAX_KEYS {
                 return invalid(format!("a verifier trusts at most {MAX_KEYS} keys"));
@@ -74,13 +85,39 @@ impl VerifierBuilder {
         if self.policies.is_empty() || signers.is_empty() {
             return invalid("a verifier needs at least one policy and one public key".into());
         }
+        self.share_out_policies(&mut signers)?;
         let trust = Trust {
-            policies: self.policies.clone(),
+            policies: self.policies.iter().map(|(_, policy)| policy.clone()).collect(),
             signers,
             recent: 0.into(),
             leeway: self.leeway.into(),
             clock: self.clock,
         };
         Ok(Verifier(Arc::new(trust)))
+    }
+
+    fn share_out_policies(&self, signers: &mut [Signer]) -> Result<()> {
+        let invalid = |message: String| Err(Reason::ArgumentInvalid.because(message));
+        // A mistyped name would leave its issuer with no limit.
+        let mut named = self.policies.iter().filter_map(|(issuer, _)| *issuer);
+        if let Some(stranger) = named.find(|name| signers.iter().all(|signer| signer.issuer() != *name)) {
+            return invalid(format!(
+                "a policy is given to {stranger}, but no key is trusted under that name"
+            ));
+        }
+        for signer in signers {
+            signer.policies = self.policies_of(Some(signer.issuer()));
+            if signer.policies.is_empty() {
+                signer.policies = self.policies_of(None);
+            }
+            if signer.policies.is_empty() {
+                return invalid(format!("{} has no policy; give it one, or one for all", signer.issuer()));
+            }
+        }
+        Ok(())
+    }
+
+    fn policies_of(&self, issuer: Option<IssuerName>) -> Vec<Policy> {
+        self.policies.iter().filter(|(owner, _)| *owner == issuer).map(|(_, policy)| policy.clone()).collect()
     }
 }

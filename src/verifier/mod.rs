@@ -16,7 +16,7 @@ use crate::clock;
 use crate::context::IssuerName;
 use crate::error::{Error, Reason, Result};
 use crate::keys::{PublicKey, Signature, TrustedKey};
-use crate::objects::{Body, Claims, Envelope, Manifest, Signed, SignedObject, check_fresh};
+use crate::objects::{Body, Carried, Claims, Envelope, Manifest, Signed, check_fresh};
 use crate::policy::Policy;
 
 /// Checks envelopes against trusted keys and policies. It never changes, and cloning is cheap.
@@ -26,6 +26,7 @@ use crate::policy::Policy;
 pub struct Verifier(Arc<Trust>);
 
 struct Trust {
+    /// Every policy, whoever may use it.
     policies: Vec<Policy>,
     signers: Vec<Signer>,
     /// The signer that matched last, which is tried first.
@@ -39,11 +40,17 @@ pub(crate) struct Signer {
     pub name: Option<IssuerName>,
     pub fingerprint: Digest,
     pub key: TrustedKey,
+    /// The policies that it may sign under.
+    policies: Vec<Policy>,
 }
 
 impl Signer {
     pub fn issuer(&self) -> IssuerName {
         self.name.unwrap_or_else(|| self.fingerprint.into())
+    }
+
+    pub fn may_use(&self, policy: Digest) -> bool {
+        self.policies.iter().any(|own| own.digest() == policy)
     }
 }
 
@@ -65,14 +72,14 @@ impl Verifier {
 
     /// Checks an envelope or parcel at a time in Unix seconds.
     pub fn verify_at(&self, envelope: impl AsRef<[u8]>, now: i64) -> Result<Capsule> {
-        let (envelope, seal) = SignedObject::parse(envelope.as_ref())?.into_capsule()?;
+        let Carried { envelope, seal } = Carried::parse(envelope.as_ref())?;
         let signer = self.authenticate(&envelope, seal.as_ref())?;
         if seal.is_some_and(|seal| seal.body.runtime.is_some()) {
             return Err(Reason::AttestationMissing.because(
                 "a runtime sealed this parcel, and only a store knows the current one; accept it instead",
             ));
         }
-        let policy = self.judge(&envelope.claims, now)?;
+        let policy = self.judge(signer, &envelope.claims, now)?;
         Ok(Capsule::new(envelope, signer, policy))
     }
 
@@ -93,12 +100,6 @@ impl Verifier {
             .iter()
             .filter(move |signer| signer.name == Some(name))
             .map(|signer| &signer.fingerprint)
-    }
-
-    /// Whether it has both this key and this policy.
-    #[cfg(feature = "store")]
-    pub(crate) fn holds(&self, key: Digest, policy: Digest) -> bool {
-        self.signer(key).is_some() && self.0.policies.iter().any(|held| held.digest() == policy)
     }
 
     pub(crate) fn check_fresh(&self, issued_at: i64, expires_at: i64, now: i64) -> Result<()> {
@@ -158,7 +159,17 @@ impl Verifier {
     }
 
     /// Applies the clock and the policy to an authentic capsule, in the protocol's checking order.
-    pub(crate) fn judge(&self, claims: &Claims, now: i64) -> Result<&Policy> {
+    pub(crate) fn judge<'s>(&self, signer: &'s Signer, claims: &Claims, now: i64) -> Result<&'s Policy> {
+        if !signer.may_use(claims.policy_digest)
+            && let Some(policy) = self.0.policies.iter().find(|held| held.digest() == claims.policy_digest)
+        {
+            return Err(Reason::PolicyNotPermitted.because(format!(
+                "{} may not sign under policy {} (for {}) here; give it that policy, or pack under its own",
+                signer.issuer(),
+                policy.policy_id(),
+                policy.purpose()
+            )));
+        }
         self.check_fresh(claims.issued_at, claims.expires_at, now)?;
         // Where no digest matches, the nearest policy gives the most useful reason.
         let nearness = |policy: &&Policy| {
@@ -168,7 +179,7 @@ impl Verifier {
                 *policy.purpose() == claims.purpose,
             )
         };
-        let policy = self.0.policies.iter().max_by_key(nearness).expect("a verifier has a policy");
+        let policy = signer.policies.iter().max_by_key(nearness).expect("every key has a policy");
 
         let (lease, allowed) = (claims.expires_at.saturating_sub(claims.issued_at), policy.lease_seconds());
         if lease > allowed {

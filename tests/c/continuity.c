@@ -22,7 +22,7 @@ void test_receipts(void) {
     parabiont_receiver *plain;
     parabiont_capsule *capsule;
     OK(parabiont_receiver_new(side.verifier, side.store, NULL, NULL, 0, &plain, &err));
-    const char *handover = TEXT(parabiont_receiver_hand_over(plain, NULL, 0, &out, &capsule, &err));
+    const char *handover = TEXT(parabiont_receiver_hand_over(plain, S("{\"newest\":true}"), &out, &capsule, &err));
     SAME(parabiont_capsule_bond_id(capsule).ptr, bond.bond_id);
     parabiont_capsule_free(capsule);
     parabiont_receiver_free(plain);

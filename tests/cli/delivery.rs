@@ -20,7 +20,7 @@ fn a_watcher_takes_what_is_there_and_then_what_comes() {
     desk.json(0, "publish n.json --to inbox");
     watcher.next();
     assert_eq!(desk.field(1, &format!("read {id} --latest {RECEIVER}"), "reason"), "revoked");
-    assert_eq!((watcher.stop("TERM"), names(&inbox)), (Some(0), vec!["junk".to_owned()]));
+    assert_eq!((watcher.stop("TERM"), delivered(&inbox)), (Some(0), vec!["junk".to_owned()]));
 }
 
 #[test]
@@ -34,7 +34,7 @@ fn a_notice_waits_in_the_folder_rather_than_make_a_mistyped_store() {
         desk.json(3, &format!("receive inbox {RECEIVER}"))["items"][0]["error"]["reason"],
         "store-absent"
     );
-    assert!(names(&inbox).len() == 1 && !desk.path("bonds.db").exists());
+    assert!(delivered(&inbox).len() == 1 && !desk.path("bonds.db").exists());
 }
 
 #[test]

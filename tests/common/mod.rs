@@ -65,9 +65,14 @@ pub fn pack(text: &str) -> Packed {
     pack_with(&issuer(), &[text], &at(NOW)).unwrap()
 }
 
-/// The next generation of an envelope or parcel, issued at [`NOW`].
+/// One text in place of that of an envelope or parcel, packed at [`NOW`].
+pub fn update(previous: &str, text: &str) -> Packed {
+    pack_with(&issuer(), &[text], &PackOptions { updates: Some(previous.into()), ..at(NOW) }).unwrap()
+}
+
+/// The renewal of an envelope or parcel, issued at [`NOW`].
 pub fn renew(previous: &str) -> parabiont::Sealed {
-    issuer().renew(previous, &parabiont::RenewOptions { now: Some(NOW), ..Default::default() }).unwrap()
+    issuer().renew(previous, &parabiont::RenewOptions { now: Some(NOW) }).unwrap()
 }
 
 pub fn notice(object: &str) -> String {
@@ -87,6 +92,11 @@ pub fn names(folder: &std::path::Path) -> Vec<String> {
     names
 }
 
+/// The names in a delivery folder, less the file in which it remembers its store.
+pub fn delivered(folder: &std::path::Path) -> Vec<String> {
+    names(folder).into_iter().filter(|name| name != ".store").collect()
+}
+
 #[track_caller]
 pub fn reason<T: std::fmt::Debug>(result: Result<T, Error>) -> Reason {
     result.unwrap_err().reason()
@@ -100,7 +110,9 @@ pub fn edited(json: &str, pointer: &str, value: impl Into<Value>) -> String {
 }
 
 #[cfg(feature = "store")]
+mod old;
+#[cfg(feature = "store")]
 mod place;
 #[cfg(feature = "store")]
 #[allow(unused_imports, reason = "each test file uses its own part")]
-pub use place::*;
+pub use {old::*, place::*};

@@ -1,4 +1,4 @@
-use parabiont::{Issuer, ParcelOptions, Reason, RenewOptions, Verifier, inspect};
+use parabiont::{Issuer, PackOptions, ParcelOptions, Reason, RenewOptions, Verifier, inspect};
 use serde_json::{Value, json};
 
 use crate::common::*;
@@ -57,7 +57,7 @@ fn a_carried_key_shows_consistency_and_never_authenticates() {
 
 #[test]
 fn renewal_is_one_call_and_signs_only_what_this_issuer_packed_under_this_policy() {
-    let (first, later) = (pack("x"), RenewOptions { now: Some(NOW + 9000), ..Default::default() });
+    let (first, later) = (pack("x"), RenewOptions { now: Some(NOW + 9000) });
     let second = issuer().renew(&first.envelope, &later).unwrap();
     let third = issuer().renew(&second.parcel, &later).unwrap();
     assert_eq!((third.line, third.generation, third.expires_at), (first.bond_id, 2, NOW + 9600));
@@ -72,6 +72,46 @@ fn renewal_is_one_call_and_signs_only_what_this_issuer_packed_under_this_policy(
         reason(Issuer::new(&policy_named("wide"), &key()).renew(&first.envelope, &later)),
         Reason::PolicyMismatch
     );
-    let same_id = RenewOptions { bond_id: Some(first.bond_id), ..later };
-    assert_eq!(reason(issuer().renew(&second.parcel, &same_id)), Reason::ManifestMismatch);
+}
+
+#[test]
+fn nothing_is_signed_for_a_line_under_an_id_outside_it() {
+    let first = pack("x");
+    let (second, stranger) = (update(&first.envelope, "y"), pack("z"));
+    let renewing = ParcelOptions { renews: Some(first.envelope.clone()), ..Default::default() };
+    let sealed = issuer().parcel(&second.envelope, &renewing).unwrap();
+    assert_eq!((sealed.bond_id, sealed.line, sealed.generation), (second.bond_id, first.bond_id, 1));
+
+    let forking = ParcelOptions { fork_of: Some(first.envelope.clone()), ..Default::default() };
+    let packing = |options| pack_with(&issuer(), &["x"], &options).map(drop);
+    for mistake in [
+        issuer().parcel(&stranger.envelope, &renewing).map(drop),
+        issuer().parcel(update(&stranger.envelope, "y").envelope, &renewing).map(drop),
+        issuer().parcel(&first.envelope, &renewing).map(drop),
+        issuer().parcel(&second.envelope, &forking).map(drop),
+        packing(PackOptions { bond_id: Some(second.bond_id), ..at(NOW) }),
+        packing(PackOptions {
+            bond_id: Some(stranger.bond_id),
+            updates: Some(first.envelope.clone()),
+            ..at(NOW)
+        }),
+        packing(PackOptions { rotation: true, ..at(NOW) }),
+        packing(PackOptions { updates: Some(first.envelope.clone()), ..at(NOW * 1000) }),
+    ] {
+        assert_eq!(reason(mistake), Reason::ArgumentInvalid);
+    }
+}
+
+#[test]
+fn an_update_or_notice_for_another_keys_object_must_be_called_a_rotation() {
+    let (successor, parcel) = (Issuer::new(&policy(), &other_key(1)), renew(&pack("x").envelope).parcel);
+    let updating = |updates: &str, rotation| {
+        pack_with(&successor, &["y"], &PackOptions { updates: Some(updates.into()), rotation, ..at(NOW) })
+    };
+    assert_eq!(reason(updating(&parcel, false)), Reason::BadSignature);
+    assert_eq!(reason(successor.notice(&parcel, None)), Reason::BadSignature);
+    assert!(updating(&parcel, true).is_ok() && successor.notice_after_rotation(&parcel, None).is_ok());
+
+    let redirected = edited(&parcel, "/manifest/line", pack("z").bond_id.as_str());
+    assert_eq!(reason(updating(&redirected, true)), Reason::BadSignature);
 }

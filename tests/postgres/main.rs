@@ -14,6 +14,7 @@ mod engine {
     mod stores;
     mod support;
     mod tls;
+    mod upgrade;
     mod urls;
 }
 

@@ -1,35 +1,37 @@
 use std::collections::BTreeSet;
 
-use parabiont::{Class, Outcome, Reading, ReceiptState, capabilities};
+use parabiont::{Class, Outcome, ParcelOptions, Reading, ReceiptState, Store, capabilities};
 
-/// CEP 9.3-1, 9.3-2: the report is held against the source, and against the manual.
+use crate::common::*;
+
+/// CEP 9.3-1, 9.3-2: the report is held against what stores really hold, and against the manual.
 #[test]
 fn every_kind_of_record_is_written_somewhere_and_has_a_consumer() {
-    let read =
-        |path: &str| std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    let mut code = String::new();
-    for folder in ["store", "receiver", "delivery", "node"] {
-        let files = std::fs::read_dir(format!("{}/src/{folder}", env!("CARGO_MANIFEST_DIR")))
-            .unwrap()
-            .map(|entry| entry.unwrap().path());
-        let users = files.filter(|path| {
-            path.is_file() && !["fact.rs", "summary.rs", "merge.rs"].iter().any(|name| path.ends_with(name))
-        });
-        code.extend(users.map(|path| std::fs::read_to_string(path).unwrap()));
-    }
-    let (facts, manual) = (read("src/store/fact.rs"), read("docs/formats.md"));
-    let declared = regex::Regex::new(r#"(?m)^    (\w+)[^;\n]*\s+= "([a-z-]+)", read by"#).unwrap();
-    let declared: Vec<_> = declared.captures_iter(&facts).map(|found| found.extract::<2>().1).collect();
+    let place = Place::sqlite();
+    let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/0.1.0/store.db");
+    std::fs::write(place.path("old.db"), std::fs::read(fixture).unwrap()).unwrap();
+    let old = Store::open(place.path("old.db")).unwrap();
+    old.move_to(place.path("moved.db")).unwrap();
 
+    // What is left to write: a renewal, a fork, and the renumbering of a restore over another store.
+    let forking = ParcelOptions { fork_of: Some(pack("closed").envelope), ..Default::default() };
+    let fork = issuer().parcel(pack("x").envelope, &forking).unwrap().parcel;
+    let later = Store::create(place.path("later.db")).unwrap();
+    old_receiver(&later).accept_batch([&fork, &renew(&fork).parcel]);
+    place.store.restore_to(place.path("later.db")).unwrap();
+
+    let mut export = Vec::new();
+    for store in [later, Store::open(place.path("moved.db")).unwrap()] {
+        store.export_history(&mut export).unwrap();
+    }
+    let kind = |line: &str| serde_json::from_str::<serde_json::Value>(line).unwrap()["record"]["kind"].take();
+    let written: Vec<_> = str::from_utf8(&export).unwrap().lines().map(kind).collect();
+    let written: BTreeSet<_> = written.iter().map(|kind| kind.as_str().unwrap()).collect();
     let report = capabilities();
-    assert_eq!(
-        report.records.iter().map(|record| record.kind).collect::<Vec<_>>(),
-        declared.iter().map(|[_, kind]| *kind).collect::<Vec<_>>()
-    );
-    for (record, [variant, kind]) in report.records.iter().zip(declared) {
-        let uses = code.matches(&format!("Fact::{variant}")).count();
-        assert!(uses >= 1 && !record.consumer.is_empty(), "{kind} is never written, or has no consumer");
-        assert!(manual.contains(&format!("`{kind}`")), "the manual lacks {kind}");
+    assert_eq!(written, report.records.iter().map(|record| record.kind).collect());
+    for record in report.records {
+        assert!(include_str!("../../docs/formats.md").contains(&format!("`{}`", record.kind)), "{record:?}");
+        assert!(!record.consumer.is_empty());
     }
 }
 

@@ -30,8 +30,7 @@ fn scene() -> Scene {
         (packed.bond_id, packed.envelope)
     };
     let renew = |previous: &str| {
-        let sealed =
-            plain.renew(previous, &parabiont::RenewOptions { now: Some(NOW), bond_id: None }).unwrap();
+        let sealed = plain.renew(previous, &parabiont::RenewOptions { now: Some(NOW) }).unwrap();
         (sealed.bond_id, sealed.parcel)
     };
 
@@ -43,6 +42,9 @@ fn scene() -> Scene {
     receiver.accept(&live.1).unwrap();
     receiver.accept(&sibling.1).unwrap();
     store.revoke(&root.0).unwrap();
+    let corrected = bond(&plain);
+    let options = parabiont::PackOptions { updates: Some(corrected.1.clone()), ..at(NOW - 9999) };
+    receiver.accept(pack_with(&plain, &["y"], &options).unwrap().envelope).unwrap_err();
     let unseen = pack_with(&plain, &["x"], &at(NOW)).unwrap();
     store.revoke(&unseen.bond_id).unwrap();
     store.revoke_key(&other_key(8).public_key().fingerprint()).unwrap();
@@ -57,6 +59,7 @@ fn scene() -> Scene {
         (sibling.0, renew(&sibling.1).1),
         (unseen.bond_id, unseen.envelope),
         (under_relationship.bond_id, under_relationship.parcel),
+        (corrected.0, renew(&corrected.1).1),
         revoked,
         noticed,
         superseded,
@@ -146,12 +149,12 @@ fn a_record_rewritten_with_a_matching_hash_is_caught_too() {
     let (id, other) = (place.bond("x"), pack("y").bond_id);
     place.store.revoke(&id).unwrap();
     place.bond("later");
-    let forged = column(&place.tamper(), "SELECT record FROM history WHERE seq = 4")[0]
-        .replace(id.as_str(), other.as_str());
+    let [tag, other] = [id, other].map(|id| hex::encode(&Sha256::digest(id.as_str())[..8]));
+    let forged = column(&place.tamper(), "SELECT record FROM history WHERE seq = 4")[0].replace(&tag, &other);
     let sql = "UPDATE history SET record = ?1, hash = ?2, subject = ?3 WHERE seq = 4";
     place
         .tamper()
-        .execute(sql, [&forged, &hex::encode(Sha256::digest(&forged)), &format!("revoked/{other}")])
+        .execute(sql, [&forged, &hex::encode(Sha256::digest(&forged)), &format!("line/{other}")])
         .unwrap();
     assert_eq!(place.receiver().read(&id).unwrap_err().class(), Class::Unknown);
     assert_eq!(place.store.verify_history(None).unwrap_err().detail("first_bad"), Some(&5.into()));

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use parabiont::{Class, Fate, Issuer, Reason, ReceiveOptions, Receiver, Verifier, publish};
+use parabiont::{Class, Fate, Issuer, Reason, ReceiveOptions, Receiver, Store, Verifier, publish};
 
 use crate::common::*;
 use crate::publishing::options;
@@ -28,7 +28,7 @@ fn a_drained_folder_is_empty_and_the_store_has_the_records() {
         .receive(&inbox, &ReceiveOptions { after: first.next, ..Default::default() })
         .unwrap();
     assert_eq!((first.items.len(), rest.items.len(), rest.next), (140, 10, None));
-    assert_eq!((names(&inbox).len(), place.records("accepted").len()), (0, 150));
+    assert_eq!((delivered(&inbox).len(), place.records("accepted").len()), (0, 150));
     assert_eq!(
         reason(place.receiver().receive(place.path("typo"), &Default::default())),
         Reason::FileUnusable
@@ -88,7 +88,7 @@ fn nothing_that_could_still_be_accepted_is_destroyed() {
     files.iter().for_each(|(name, object, ..)| fs::write(inbox.join(name), object).unwrap());
     assert_eq!(drain(&place.receiver(), &inbox), files.map(|(_, _, fate, reason)| (fate, Some(reason))));
     assert_eq!(
-        [names(&inbox), names(&inbox.join("refused"))],
+        [delivered(&inbox), names(&inbox.join("refused"))],
         [vec!["f", "g", "h", "refused"], vec!["c", "d", "e"]]
     );
     assert_eq!(drain(&place.receiver_at(NOW + 5), &inbox)[0], (Fate::Removed, None));
@@ -122,7 +122,7 @@ fn links_pipes_and_subfolders_are_left_alone() {
 
     assert_eq!(drain(&place.receiver(), &inbox), [(Fate::Left, Some(Reason::Expired))]);
     assert_eq!(
-        [names(&inbox), names(&outside)],
+        [delivered(&inbox), names(&outside)],
         [vec![".claim-link", "link", "pipe", "refused", "stale", "sub"], vec!["good"]]
     );
 }
@@ -138,7 +138,7 @@ fn a_file_stays_while_the_store_cannot_decide() {
         drain(&place.receiver(), &inbox),
         [(Fate::Left, Some(Reason::StoreDamaged)), (Fate::Left, Some(Reason::Expired))]
     );
-    assert_eq!(names(&inbox), ["a", "b"]);
+    assert_eq!(delivered(&inbox), ["a", "b"]);
 }
 
 #[test]
@@ -151,7 +151,7 @@ fn a_dead_receivers_claim_is_retried_and_a_live_ones_is_not() {
     assert_eq!(drain(&place.receiver(), &inbox), []);
     lock.unlock().unwrap();
     assert_eq!(drain(&place.receiver(), &inbox), [(Fate::Removed, None)]);
-    assert_eq!(names(&inbox), [""; 0]);
+    assert_eq!(delivered(&inbox), [""; 0]);
 }
 
 #[test]
@@ -169,4 +169,41 @@ fn waiting_passes_over_what_stays_and_returns_with_what_arrives() {
         publish(pack("x").envelope, &inbox, &options(NOW)).unwrap();
         assert!(waiting.join().unwrap()[0].decision.is_some());
     });
+}
+
+#[test]
+fn a_folder_is_drained_only_by_its_own_store_wherever_that_moves() {
+    let ([place, other], packed) = ([Place::new(), Place::new()], pack("x"));
+    let inbox = place.subfolder("inbox");
+    publish(&packed.envelope, &inbox, &options(NOW)).unwrap();
+    drain(&place.receiver(), &inbox);
+    place.store.backup(place.path("copy")).unwrap();
+
+    publish(notice(&packed.envelope), &inbox, &options(NOW)).unwrap();
+    let receiver = |store: &Store| Receiver::new(&verifier_at(NOW), store);
+    let (copy, typo) =
+        (Store::open(place.path("copy")).unwrap(), Store::on_demand(place.path("typo")).unwrap());
+    for store in [&other.store, &copy, &typo] {
+        assert_eq!(reason(receiver(store).receive(&inbox, &Default::default())), Reason::OtherStore);
+    }
+    place.store.move_to(place.path("moved")).unwrap();
+    let moved = receiver(&Store::open(place.path("moved")).unwrap());
+    assert_eq!(drain(&moved, &inbox), [(Fate::Removed, None)]);
+    assert_eq!(reason(receiver(&copy).receive(&inbox, &Default::default())), Reason::OtherStore);
+
+    fs::remove_file(inbox.join(".store")).unwrap();
+    assert_eq!(drain(&other.receiver(), &inbox), []);
+}
+
+#[test]
+fn a_notice_anywhere_in_a_folder_keeps_a_store_from_being_made() {
+    let place = Place::sqlite();
+    let inbox = place.subfolder("inbox");
+    for at in 0..150 {
+        fs::write(inbox.join(format!("{at}.json")), pack("x").envelope).unwrap();
+    }
+    fs::write(inbox.join("last.json"), notice(&pack("y").envelope)).unwrap();
+    let receiver = Receiver::new(&verifier_at(NOW), &Store::on_demand(place.path("typo")).unwrap());
+    assert_eq!(drain(&receiver, &inbox), [(Fate::Left, Some(Reason::StoreAbsent)); 151]);
+    assert!(!place.path("typo").exists());
 }

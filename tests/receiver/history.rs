@@ -148,7 +148,7 @@ fn one_bonds_timeline_has_what_closed_it_and_nothing_of_others() {
     } {}
     assert!(
         text.contains(&format!("accepted bond {}", second.bond_id))
-            && text.contains("closed by the operator"),
+            && text.contains("revoked by the operator"),
         "{text}"
     );
     assert!(!text.contains(other.as_str()));

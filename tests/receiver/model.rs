@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use parabiont::{BondId, Reason, RenewOptions, Store};
+use parabiont::{BondId, PackOptions, Reason, Store};
 
 use crate::common::*;
 
@@ -18,7 +18,7 @@ struct Bond {
 struct Model {
     key_revoked: bool,
     closed_lines: HashSet<usize>,
-    /// The highest generation of each line that has been delivered.
+    /// The last update of each line that has been delivered.
     tips: [usize; 6],
     accepted: HashSet<BondId>,
     with_text: HashSet<BondId>,
@@ -61,10 +61,10 @@ fn bonds() -> Vec<Bond> {
         bonds.push(Bond { id: first.bond_id, object: first.envelope, line, generation: 0, issued_at: NOW });
         for generation in 1..=line % 4 {
             let issued_at = NOW + 100 * generation as i64;
-            let next = issuer()
-                .renew(&bonds[bonds.len() - 1].object, &RenewOptions { now: Some(issued_at), bond_id: None })
-                .unwrap();
-            bonds.push(Bond { id: next.bond_id, object: next.parcel, line, generation, issued_at });
+            let options =
+                PackOptions { updates: Some(bonds[bonds.len() - 1].object.clone()), ..at(issued_at) };
+            let next = pack_with(&issuer(), &["x"], &options).unwrap();
+            bonds.push(Bond { id: next.bond_id, object: next.envelope, line, generation, issued_at });
         }
     }
     bonds
@@ -90,7 +90,7 @@ fn the_receiver_does_what_the_model_does() {
                     place.store.revoke(&bond.id).unwrap();
                     model.closed_lines.insert(bond.line);
                 }
-                48..=49 => {
+                48..=49 if !model.key_revoked => {
                     assert!(
                         receiver
                             .accept(notice(&bond.object))

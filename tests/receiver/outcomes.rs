@@ -47,12 +47,22 @@ fn a_decision_without_an_outcome_is_unresolved() {
 fn a_hand_over_takes_the_newest_or_the_latest_and_records_its_refusal() {
     let (place, first) = (Place::new(), pack("x"));
     let receiver = place.receiver();
-    assert_eq!(reason(receiver.hand_over(&HandOverOptions::default())), Reason::BondAbsent);
+    assert_eq!(
+        reason(receiver.hand_over(&HandOverOptions { newest: true, ..Default::default() })),
+        Reason::BondAbsent
+    );
     receiver.accept(&first.envelope).unwrap();
     let second = receiver.accept(renew(&first.envelope).parcel).unwrap().bond_id.unwrap();
     let newest = place.bond("y");
 
-    assert_eq!(*receiver.hand_over(&HandOverOptions::default()).unwrap().capsule.bond_id(), newest);
+    assert_eq!(
+        *receiver
+            .hand_over(&HandOverOptions { newest: true, ..Default::default() })
+            .unwrap()
+            .capsule
+            .bond_id(),
+        newest
+    );
     assert_eq!(
         *receiver
             .hand_over(&HandOverOptions { latest: true, ..options(first.bond_id) })

@@ -90,10 +90,7 @@ fn a_reseed_needs_no_handshake_and_retires_all_that_the_old_runtime_signs() {
     pair.receiver.accept(&early).unwrap();
     assert_eq!(signed(), before);
 
-    let late = zombie
-        .renew(&earlier.parcel, &parabiont::RenewOptions { now: Some(NOW), bond_id: None })
-        .unwrap()
-        .parcel;
+    let late = zombie.renew(&earlier.parcel, &parabiont::RenewOptions { now: Some(NOW) }).unwrap().parcel;
     assert_eq!(
         [&late, &stale_attestation].map(|object| reason(pair.receiver.accept(object))),
         [Reason::RuntimeReplay; 2]

@@ -96,3 +96,25 @@ fn revocations_that_wait_for_a_reader_do_not_lock_each_other_out() {
     revokers.iter_mut().zip(3..).for_each(|(peer, bond)| peer.send(&format!("revoke-and-tell {bond}")));
     assert_eq!(revokers.map(|mut peer| peer.answer().unwrap()), ["pending"; 8]);
 }
+
+#[test]
+fn the_text_of_a_revoked_key_is_in_no_file_and_other_writers_get_in_meanwhile() {
+    let site = Site::new();
+    let (store, receiver) = site.open();
+    receiver.accept_batch((3..600).map(|bond| sized(bond, 16 << (bond % 10), NOW)));
+    let (steps, taken) = std::sync::mpsc::channel();
+    let other = store.clone();
+    let revoker = store.reporting(move |done| steps.send(other.revoke(&id(done as usize + 9000))).unwrap());
+    let revoked = revoker.revoke_key(&crate::common::key().public_key().fingerprint()).unwrap();
+    assert_eq!((revoked.erased, revoked.erasure, site.texts()), (598, Erasure::Done, BTreeSet::new()));
+    assert!(taken.try_iter().map(Result::unwrap).count() > 1);
+}
+
+#[test]
+fn an_update_takes_the_text_that_it_replaces_out_of_every_file() {
+    let site = Site::new();
+    let options = parabiont::PackOptions { updates: Some(envelope(1)), ..crate::common::at(NOW) };
+    let (_store, receiver) = site.open();
+    receiver.accept(crate::common::pack_with(&ISSUER, &["<000009>"], &options).unwrap().envelope).unwrap();
+    assert_eq!(site.texts(), [9].into());
+}

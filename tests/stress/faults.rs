@@ -73,7 +73,7 @@ fn a_full_disk_leaves_no_half_made_store_and_no_lost_delivery() {
         peer.expect("create", "store-unavailable");
         peer.expect("open", "store-absent");
     }
-    ["limit-files none", "create", "limit-files 100"].iter().for_each(|call| peer.expect(call, "ok"));
+    ["limit-files none", "create", "limit-files 400"].iter().for_each(|call| peer.expect(call, "ok"));
     peer.expect("publish 8", "folder-unavailable");
     peer.expect("receive", "store-unavailable");
     assert_eq!(site.undelivered().len(), 1);

@@ -8,22 +8,22 @@ use parabiont::Receiver;
 use crate::peer::Peer;
 use crate::rig::*;
 
-/// How a bond and its renewal read.
+/// How a bond reads by its first id, and with `latest`.
 type Reading = [&'static str; 2];
 
 const UNSEEN: Reading = ["bond-absent", "bond-absent"];
-const LIVE: Reading = ["ok", "bond-absent"];
+const LIVE: Reading = ["ok", "ok"];
 
 /// Commands about one bond, each with the reading after it. Whatever is published gets received.
 const STORIES: [&[(&str, Reading)]; 4] = [
-    &[("accept", LIVE), ("revoke", ["revoked", "bond-absent"])],
+    &[("accept", LIVE), ("revoke", ["revoked", "revoked"])],
     &[("accept", LIVE), ("renew", ["superseded", "ok"]), ("revoke", ["revoked", "revoked"])],
-    &[("accept-stale", LIVE), ("prune", ["text-erased", "bond-absent"])],
+    &[("accept-stale", LIVE), ("prune", ["text-erased", "text-erased"])],
     &[("publish", LIVE), ("receive", LIVE)],
 ];
 
 fn reading(receiver: &Receiver, bond: usize) -> Reading {
-    [bond, bond + 1].map(|number| word(receiver.read(&id(number))))
+    [word(receiver.read(&id(bond))), word(receiver.read_latest(&id(bond)))]
 }
 
 #[test]

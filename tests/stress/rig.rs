@@ -31,7 +31,8 @@ pub fn id(number: usize) -> BondId {
 pub fn sized(number: usize, bytes: usize, issued_at: i64) -> String {
     let text = format!("<{number:06}>").repeat(bytes.div_ceil(8));
     let texts: Vec<_> = text.as_bytes().chunks(8000).map(|part| str::from_utf8(part).unwrap()).collect();
-    let options = PackOptions { bond_id: Some(id(number)), now: Some(issued_at), strict: true };
+    let options =
+        PackOptions { bond_id: Some(id(number)), now: Some(issued_at), strict: true, ..Default::default() };
     pack_with(&ISSUER, &texts, &options).unwrap().envelope
 }
 
@@ -39,10 +40,8 @@ pub fn envelope(number: usize) -> String {
     sized(number, 64 << (number % 8), NOW)
 }
 
-/// The renewal of a bond, which has the next number and the same text.
 pub fn renewal(number: usize) -> String {
-    let options = RenewOptions { bond_id: Some(id(number + 1)), now: Some(NOW) };
-    ISSUER.renew(envelope(number), &options).unwrap().parcel
+    ISSUER.renew(envelope(number), &RenewOptions { now: Some(NOW) }).unwrap().parcel
 }
 
 /// `ok`, or the reason code.
@@ -120,7 +119,7 @@ impl Site {
         marks.map(|mark| str::from_utf8(&mark[1..7]).unwrap().parse().unwrap()).collect()
     }
 
-    /// Every file under `inbox`, hidden or not.
+    /// Every file under `inbox`, hidden or not, but for the one that names its store.
     pub fn undelivered(&self) -> Vec<PathBuf> {
         let (mut files, mut folders) = (Vec::new(), vec![self.path("inbox")]);
         while let Some(folder) = folders.pop() {
@@ -128,6 +127,7 @@ impl Site {
                 if path.is_dir() { folders.push(path) } else { files.push(path) }
             }
         }
+        files.retain(|file| !file.ends_with(".store"));
         files
     }
 }

@@ -3,6 +3,7 @@
 mod bindings;
 mod delivery;
 mod keys;
+mod lines;
 mod memory;
 mod operations;
 mod pack;
@@ -18,7 +19,7 @@ use crate::{Result, Run};
 type Section = fn(&mut Run) -> Result<()>;
 
 /// Names, titles and code. Those that load the disk come last, so that its writing disturbs no other.
-pub const SECTIONS: [(&str, &str, Section); 14] = [
+pub const SECTIONS: [(&str, &str, Section); 15] = [
     ("verify", "Verify", verify::run),
     ("near-misses", "Near misses", verify::near_misses),
     ("keys", "Many trusted keys", keys::run),
@@ -32,5 +33,6 @@ pub const SECTIONS: [(&str, &str, Section); 14] = [
     ("operations", "Every operation", operations::run),
     ("delivery", "Delivery folders", delivery::run),
     ("postgres", "PostgreSQL", postgres::run),
+    ("lines", "Long lines", lines::run),
     ("scale", "A large store", scale::run),
 ];

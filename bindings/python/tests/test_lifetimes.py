@@ -58,7 +58,7 @@ def test_a_handle_outlives_what_it_was_built_from(policy, key, issuer, verifier,
     for handle in policy, key, verifier, store:
         handle.close()
     receiver.accept(pack(issuer).envelope)
-    with receiver.hand_over() as handover:
+    with receiver.hand_over(newest=True) as handover:
         receiver.close()
     assert TEXT in handover.capsule.render().text
 
@@ -69,7 +69,7 @@ def test_closing_releases_the_files_though_errors_are_kept(issuer, verifier, tmp
         parabiont.Receiver(verifier, store) as receiver,
     ):
         receiver.accept(pack(issuer).envelope)
-        with receiver.hand_over() as handover:
+        with receiver.hand_over(newest=True) as handover:
             kept = [handover]
         for attempt in receiver.read, receiver.accept, store.decision:
             with pytest.raises(parabiont.Error) as caught:

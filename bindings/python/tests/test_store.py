@@ -78,7 +78,7 @@ def test_a_hand_over_records_its_outcome(receiver, store, bond_id):
     with receiver.hand_over(bond_id, consumer="a model") as executed:
         assert executed.capsule.state[0].text == TEXT
         assert store.decision(executed.decision_ref).outcome == "unresolved"
-    with pytest.raises(KeyboardInterrupt), receiver.hand_over() as failed:
+    with pytest.raises(KeyboardInterrupt), receiver.hand_over(newest=True) as failed:
         raise KeyboardInterrupt
     with receiver.hand_over(bond_id) as never:
         never.never()

@@ -54,8 +54,8 @@ pub fn bond_id(text: &str) -> Result<parabiont::BondId, &'static str> {
 // What a receiver trusts.
 #[derive(Args)]
 pub struct Trust {
-    /// The receiver's policy; repeat it to hold several
-    #[arg(long, value_name = "FILE", required = true)]
+    /// The receiver's policy; repeat it to hold several. An issuer that is given its own may use no other
+    #[arg(long, value_name = "[ISSUER=]FILE", required = true)]
     policy: Vec<PathBuf>,
     /// A trusted key; repeat it for several, and give an issuer's keys one name
     #[arg(long, value_name = "[ISSUER=]FILE", required = true)]
@@ -71,26 +71,32 @@ pub struct Trust {
 impl Trust {
     pub fn verifier(&self) -> Result<Verifier> {
         let mut builder = Verifier::builder();
-        for path in &self.policy {
-            builder.policy(&load(path, Policy::parse)?);
+        for argument in &self.policy {
+            match named(argument, Policy::parse)? {
+                (Some(issuer), policy) => builder.issuer_policy(issuer, &policy),
+                (None, policy) => builder.policy(&policy),
+            };
         }
         for argument in &self.public_key {
-            // A name has no slash, so `./a=b.pem` is a file.
-            match argument
-                .to_str()
-                .and_then(|text| text.split_once('='))
-                .filter(|(name, _)| !name.contains('/'))
-            {
-                Some((name, file)) => {
-                    let name: IssuerName = name.parse().map_err(|error: Error| error.about("issuer name"))?;
-                    builder.issuer(name, &load(file.as_ref(), PublicKey::parse)?)
-                }
-                None => builder.key(&load(argument, PublicKey::parse)?),
+            match named(argument, PublicKey::parse)? {
+                (Some(issuer), key) => builder.issuer(issuer, &key),
+                (None, key) => builder.key(&key),
             };
         }
         if let Some(now) = self.now {
             builder.clock(now);
         }
         builder.leeway(self.leeway).build()
+    }
+}
+
+/// Loads the file of an argument `[ISSUER=]FILE`. A name has no slash, so `./a=b.pem` is a file.
+fn named<T>(argument: &Path, parse: impl FnOnce(Vec<u8>) -> Result<T>) -> Result<(Option<IssuerName>, T)> {
+    match argument.to_str().and_then(|text| text.split_once('=')).filter(|(name, _)| !name.contains('/')) {
+        Some((name, file)) => {
+            let name = name.parse().map_err(|error: Error| error.about("issuer name"))?;
+            Ok((Some(name), load(file.as_ref(), parse)?))
+        }
+        None => Ok((None, load(argument, parse)?)),
     }
 }

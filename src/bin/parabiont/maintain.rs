@@ -1,14 +1,15 @@
 //! Looking after a store: `revoke`, `list`, `prune`, `backup`, `restore` and `move`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use parabiont::{
-    Bond, BondId, BondQuery, BondState, Class, Digest, Erasure, IssuerName, Name, Store, format_time,
+    Bond, BondId, BondQuery, BondState, Class, Erasure, IssuerName, Name, PublicKey, Result,
+    RevokeKeyOptions, Store, format_time,
 };
 use serde_json::json;
 
-use crate::args::{bond_id, one_of, parsed};
+use crate::args::{bond_id, load, one_of, parsed};
 use crate::output::{Exit, Output, count};
 use crate::paging::Paging;
 use crate::store_args::{StoreArg, with_progress};
@@ -19,32 +20,59 @@ pub struct Revoke {
     /// The bond; an id that was never seen is blocked all the same, with exit code 3
     #[arg(value_parser = bond_id, required_unless_present = "key", conflicts_with = "key")]
     bond_id: Option<BondId>,
-    /// Revoke the key with this fingerprint instead
-    #[arg(long, value_name = "FINGERPRINT", value_parser = |text: &str| parsed::<Digest>(&text.to_ascii_lowercase()))]
-    key: Option<Digest>,
+    /// Revoke a key instead: its public key's file, its fingerprint, or its issuer's name for all of its keys
+    #[arg(long, visible_alias = "issuer", value_name = "KEY")]
+    key: Option<PathBuf>,
+    /// Say which keys and how many texts that would be, and change nothing
+    #[arg(long, conflicts_with = "bond_id")]
+    dry_run: bool,
     #[command(flatten)]
     store: StoreArg,
 }
 
 impl Revoke {
     pub fn run(self, out: &Output) -> Exit {
-        let store = self.store.open()?;
-        let (what, revocation) = match (self.bond_id, self.key) {
-            (Some(id), _) => (format!("bond {id}"), store.revoke(&id)?),
-            (_, Some(key)) => (format!("key {key}"), store.revoke_key(&key)?),
+        let seen = match (self.bond_id, &self.key) {
+            (Some(id), _) => self.bond(out, &id)?,
+            (_, Some(key)) => self.key(out, key)?,
             _ => unreachable!("clap requires one of the two"),
         };
-        out.report(&revocation, || {
-            let summary = if revocation.seen {
-                format!("revoked {what}")
-            } else {
-                format!("blocked {what}, which this store has never seen; check for a typo")
-            };
-            with_erasure(summary, revocation.erasure)
-        })?;
-        Ok(if revocation.seen { 0 } else { Class::Absent.code() })
+        Ok(if seen { 0 } else { Class::Absent.code() })
+    }
+
+    fn bond(&self, out: &Output, id: &BondId) -> Result<bool> {
+        let revocation = self.store.open()?.revoke(id)?;
+        let summary = match revocation.seen {
+            true => format!("revoked bond {id}"),
+            false => format!("blocked bond {id}, {NEVER_SEEN}"),
+        };
+        out.report(&revocation, || with_erasure(summary, revocation.erasure)).map(|_| revocation.seen)
+    }
+
+    fn key(&self, out: &Output, key: &Path) -> Result<bool> {
+        let text = key.to_string_lossy();
+        let (fingerprint, issuer) = match (text.to_ascii_lowercase().parse(), text.parse()) {
+            (Ok(fingerprint), _) => (Some(fingerprint), None),
+            (_, Ok(name)) if !key.is_file() && !text.ends_with(".pem") && text != "-" => (None, Some(name)),
+            _ => (Some(load(key, PublicKey::parse)?.fingerprint()), None),
+        };
+        let revocation =
+            self.store.open()?.revoke_key(RevokeKeyOptions { fingerprint, issuer, dry_run: self.dry_run })?;
+        let keys: Vec<_> = revocation.keys.iter().map(|key| format!("key {key}")).collect();
+        let what =
+            keys.join(" and ") + &revocation.issuer.map_or(String::new(), |name| format!(" of {name}"));
+        let texts = count(revocation.erased, "text");
+        let summary = match (revocation.seen, self.dry_run) {
+            (true, false) => format!("revoked {what}, and erased {texts}"),
+            (true, true) => format!("would revoke {what}, and erase {texts}"),
+            (false, false) => format!("blocked {what}, {NEVER_SEEN}"),
+            (false, true) => format!("would block {what}, {NEVER_SEEN}"),
+        };
+        out.report(&revocation, || with_erasure(summary, revocation.erasure)).map(|_| revocation.seen)
     }
 }
+
+const NEVER_SEEN: &str = "which this store has never seen; check for a typo";
 
 fn with_erasure(summary: String, erasure: Erasure) -> Vec<String> {
     let pending = (erasure == Erasure::Pending)

@@ -22,7 +22,7 @@ use crate::store_args::{Opened, ReceiverArgs, as_node};
 /// Verify a signed object and record it; an envelope or parcel becomes a bond
 #[derive(Args)]
 pub struct Accept {
-    /// The object; several are decided in order, with one sync
+    /// The object; several are decided in order
     #[arg(required = true, value_name = "OBJECT")]
     objects: Vec<PathBuf>,
     #[command(flatten)]
@@ -67,6 +67,9 @@ pub fn decision_line(decision: &Decision) -> String {
         (ObjectType::Envelope | ObjectType::Parcel, Some(id)) => {
             format!("bond {id} with {}", count(decision.items, "item"))
         }
+        (other, Some(id)) if decision.seen == Some(false) => {
+            format!("the {} about bond {id}, which this store has never seen and now blocks", other.noun())
+        }
         (other, Some(id)) => format!("the {} about bond {id}", other.noun()),
         (other, None) => format!("the {}", other.noun()),
     };
@@ -81,7 +84,7 @@ pub struct Read {
     bond_id: BondId,
     #[command(flatten)]
     receiver: ReceiverArgs,
-    /// Follow renewals to the latest of its line
+    /// Follow renewals and updates to the latest of its line
     #[arg(long)]
     latest: bool,
     /// Record the decision to hand it to this consumer, and whether printing it worked
@@ -104,6 +107,7 @@ impl Read {
         }
         let handover = receiver.hand_over(&HandOverOptions {
             bond_id: Some(self.bond_id),
+            newest: false,
             latest: self.latest,
             consumer: self.hand_to,
         })?;

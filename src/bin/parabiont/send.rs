@@ -53,6 +53,12 @@ pub struct Pack {
     /// Use this id instead of a random one
     #[arg(long, value_name = "UUID", value_parser = bond_id)]
     bond_id: Option<BondId>,
+    /// Replace the text of this envelope's or parcel's line
+    #[arg(long, value_name = "FILE", conflicts_with = "bond_id")]
+    updates: Option<PathBuf>,
+    /// This issuer's earlier key signed that file; receivers must trust both keys under one name
+    #[arg(long, requires = "updates")]
+    rotation: bool,
     /// Issue it at this Unix time instead of now
     #[arg(long, value_name = "TIME")]
     now: Option<i64>,
@@ -97,7 +103,13 @@ impl Pack {
             });
         };
         self.destination.spare(&[&self.candidate, &self.review, &self.policy, &key])?;
-        let options = PackOptions { bond_id: self.bond_id, now: self.now, strict: self.strict };
+        let options = PackOptions {
+            bond_id: self.bond_id,
+            now: self.now,
+            strict: self.strict,
+            updates: earlier(self.updates.as_deref())?,
+            rotation: self.rotation,
+        };
         let packed = Issuer::new(&policy, &private_key(&key)?)
             .pack(&candidate, &review, &options)
             .inspect_err(explain)?;
@@ -107,6 +119,11 @@ impl Pack {
         let value = json!({ "bond_id": packed.bond_id, "expires_at": packed.expires_at, "withheld": packed.withheld });
         self.destination.deliver(out, "envelope", &packed.envelope, value, lines(summary, &packed.withheld))
     }
+}
+
+/// Reads an object that an option names, in whatever encoding it was saved.
+fn earlier(path: Option<&Path>) -> Result<Option<String>> {
+    path.map(|path| load(path, inspect).map(|object| object.claimed.to_string())).transpose()
 }
 
 fn withheld_line(id: &str, reason: WithholdReason) -> String {
@@ -170,7 +187,7 @@ pub struct Parcel {
     /// The priority in its name [default: normal]
     #[arg(long)]
     priority: Option<String>,
-    /// Make it the next generation after this parcel, or a line's first envelope
+    /// Name this envelope or parcel, which it was packed to update, as its parent
     #[arg(long, value_name = "FILE", conflicts_with = "fork_of")]
     renews: Option<PathBuf>,
     /// Make it a new line that goes on from this closed envelope or parcel
@@ -180,9 +197,6 @@ pub struct Parcel {
 
 impl Parcel {
     pub fn run(self, out: &Output) -> Exit {
-        let earlier = |path: Option<&Path>| {
-            path.map(|path| load(path, inspect).map(|object| object.claimed.to_string())).transpose()
-        };
         let options = ParcelOptions {
             renews: earlier(self.renews.as_deref())?,
             fork_of: earlier(self.fork_of.as_deref())?,
@@ -193,16 +207,13 @@ impl Parcel {
     }
 }
 
-/// Put the same items on a new lease, as the next generation of their line
+/// Put the same items on a new lease; this never undoes an update
 #[derive(Args)]
 pub struct Renew {
-    /// The line's latest parcel, or its first envelope
+    /// Any envelope or parcel that has the line's present text
     previous: PathBuf,
     #[command(flatten)]
     sealing: Sealing,
-    /// Use this id instead of a random one
-    #[arg(long, value_name = "UUID", value_parser = bond_id)]
-    bond_id: Option<BondId>,
     /// Issue it at this Unix time instead of now
     #[arg(long, value_name = "TIME")]
     now: Option<i64>,
@@ -211,19 +222,20 @@ pub struct Renew {
 impl Renew {
     pub fn run(self, out: &Output) -> Exit {
         let previous = read(&self.previous)?;
-        self.sealing.run(out, |issuer| {
-            issuer.renew(&previous, &RenewOptions { bond_id: self.bond_id, now: self.now })
-        })
+        self.sealing.run(out, |issuer| issuer.renew(&previous, &RenewOptions { now: self.now }))
     }
 }
 
 /// Sign a notice that revokes a whole line at every receiver that gets it
 #[derive(Args)]
 pub struct Notice {
-    /// Any parcel of the line, or its first envelope
+    /// Any envelope or parcel of the line
     object: PathBuf,
     #[command(flatten)]
     signing: Signing,
+    /// This issuer's earlier key signed it; receivers must trust both keys under one name
+    #[arg(long)]
+    rotation: bool,
     /// Issue it at this Unix time instead of now
     #[arg(long, value_name = "TIME")]
     now: Option<i64>,
@@ -232,7 +244,11 @@ pub struct Notice {
 impl Notice {
     pub fn run(self, out: &Output) -> Exit {
         let (policy, key) = self.signing.load()?;
-        let notice = Issuer::new(&policy, &key).notice(read(&self.object)?, self.now)?;
+        let (issuer, object) = (Issuer::new(&policy, &key), read(&self.object)?);
+        let notice = match self.rotation {
+            true => issuer.notice_after_rotation(object, self.now)?,
+            false => issuer.notice(object, self.now)?,
+        };
         self.signing.destination.deliver(
             out,
             "notice",

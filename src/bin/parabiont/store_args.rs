@@ -58,7 +58,7 @@ pub struct ReceiverArgs {
     /// The store: a SQLite file, or a postgres:// URL in a build that has that engine
     #[arg(long, value_name = "STORE")]
     store: PathBuf,
-    /// Make the store if there is none; otherwise only a capsule's arrival does
+    /// Make the store if there is none; otherwise only a valid first capsule does
     #[arg(long)]
     create: bool,
     /// This side's own private key, which signs receipts and relationships

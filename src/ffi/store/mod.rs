@@ -8,10 +8,10 @@ mod upkeep;
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use crate::ffi::boundary::{answer, fill, make, need, options, parse, path, text};
+use crate::ffi::boundary::{answer, fill, make, need, parse, path, text};
 use crate::ffi::buffer::parabiont_buffer;
 use crate::ffi::error::{parabiont_error, parabiont_status};
-use crate::{BondId, Digest, Erasure, Store};
+use crate::{BondId, Erasure, RevokeKeyOptions, Store};
 
 /// A receiver's memory: bonds, closures and a hash-linked history. Processes can share one.
 pub struct parabiont_store(pub(super) Store);
@@ -40,6 +40,19 @@ pub unsafe extern "C" fn parabiont_store_open(
         let location = path(location, len, "location")?;
         if create { Store::create(location) } else { Store::open(location) }.map(parabiont_store)
     })
+}
+
+/// Gives a store that is opened at its first use, and made only by a node's start or by the arrival of a
+/// valid capsule that starts a line. So a mistyped location cannot swallow a withdrawal.
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_store_on_demand(
+    location: *const c_char,
+    len: usize,
+    out: Option<&mut MaybeUninit<*mut parabiont_store>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    make(out, err, || Store::on_demand(path(location, len, "location")?).map(parabiont_store))
 }
 
 /// Gives another handle of the same store, whose clock is fixed. A receiver goes by its verifier's instead.
@@ -73,8 +86,9 @@ pub unsafe extern "C" fn parabiont_store_revoke(
     })
 }
 
-/// Closes every bond that a key has signed or ever will. Options: {fingerprint}. Result: {seen, erasure},
-/// the last "done" or "pending".
+/// Closes every bond that a key has signed or ever will, and erases their text. Options: {fingerprint?,
+/// issuer?, dry_run?}; give either a key's fingerprint, or an issuer's name for all of its keys.
+/// Result: {seen, erasure, keys, issuer, erased}; erasure is "done" or "pending".
 #[unsafe(no_mangle)]
 #[must_use]
 pub unsafe extern "C" fn parabiont_store_revoke_key(
@@ -84,16 +98,13 @@ pub unsafe extern "C" fn parabiont_store_revoke_key(
     out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
     err: Option<&mut MaybeUninit<*mut parabiont_error>>,
 ) -> parabiont_status {
-    answer(out, err, || {
-        options!(options, options_len => { fingerprint: Digest });
-        need(store, "store")?.0.revoke_key(&fingerprint)
-    })
+    answer(out, err, || need(store, "store")?.0.revoke_key(parse::<RevokeKeyOptions>(options, options_len)?))
 }
 
 /// Lists bonds in the order of their acceptance. Options: {state?, issuer?, purpose?, after?, limit?}.
 /// Items: {bond_id, state, issuer, key, audience, purpose, issued_at, expires_at, items, line, generation,
-/// decision_ref}. The states are live, expired, superseded, revoked, issuer-revoked, relationship-ended and
-/// unknown.
+/// revision, decision_ref}. The states are live, expired, superseded, revoked, issuer-revoked,
+/// relationship-ended and unknown.
 #[unsafe(no_mangle)]
 #[must_use]
 pub unsafe extern "C" fn parabiont_store_bonds(

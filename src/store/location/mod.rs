@@ -46,6 +46,14 @@ impl Location {
         }
     }
 
+    pub fn file(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            #[cfg(feature = "postgres")]
+            Self::Postgres(_) => None,
+        }
+    }
+
     /// Fails as absent where there is no store.
     pub fn open(&self) -> Result<Box<dyn Engine>> {
         match self {

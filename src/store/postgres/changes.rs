@@ -32,7 +32,7 @@ const MESSAGE_BYTES: usize = 256 << 20;
 
 /// Calls `send` with the queries that apply `changes`, of which there may be none.
 pub(super) fn with_queries<T>(changes: &Changes, send: impl FnOnce(&[Query<'_>]) -> T) -> T {
-    let Changes { rows, objects, erased, refusals, refusals_dropped, scrub: _ } = changes;
+    let Changes { rows, objects, erased, refusals, refusals_dropped, scrub: _, upgrade: _ } = changes;
     let mut queries: Vec<(_, Vec<Box<dyn ToSql + Sync>>)> = Vec::new();
     let largest = objects.iter().map(|(_, object)| object.len()).max().unwrap_or(0);
     let mut loads = objects.chunks(1 + MESSAGE_BYTES / (1 + largest));

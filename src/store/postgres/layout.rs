@@ -9,6 +9,9 @@ use crate::error::Reason;
 
 pub(super) const SCHEMA: &str = include_str!("schema.sql");
 
+pub(super) const IS_OWNER: &str =
+    "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = 'parabiont_format'::regclass";
+
 /// Compressing would take longer than writing, under the writers' lock. ANALYZE would copy text
 /// into the planner's statistics, where erasing does not reach.
 pub(super) const TUNING: &str =
@@ -48,7 +51,7 @@ pub(super) fn find(session: &mut Session, address: &Address, limit: Duration) ->
         (true, ..) => {
             let versions =
                 session.exchange(&[("SELECT version FROM parabiont_format", &[])], limit)?.remove(0);
-            matches!(&versions[..], [row] if column(row, 0).is_ok_and(|version: i32| version == 1))
+            matches!(&versions[..], [row] if column(row, 0).is_ok_and(|version: i32| matches!(version, 1..=2)))
         }
     };
     if is_ours {

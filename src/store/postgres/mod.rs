@@ -49,6 +49,17 @@ impl Postgres {
         Ok(Self { address: address.clone(), lock: lock_key(address, ""), pool })
     }
 
+    fn upgrade(&self, transaction: &mut Transaction<'_>) -> Result<()> {
+        if column(&transaction.ask((layout::IS_OWNER, &[]))?[0], 0)? {
+            return transaction.script(layout::SCHEMA);
+        }
+        Err(Reason::StoreOutdated.because(format!(
+            "the store has format 1, and this role may not upgrade it; its owner must run \
+             `parabiont list --limit 1 --store URL` once, with their own login in {}",
+            self.address
+        )))
+    }
+
     fn reconnect(&self, limit: Duration) -> Result<Session, Fault> {
         let gone =
             || Reason::StoreReplaced.because(format!("the store at {} is no longer there", self.address));
@@ -93,7 +104,11 @@ impl Engine for Postgres {
 
     fn write(&self, patience: Duration, visit: Visit<'_, Changes>) -> Result<Erasure> {
         let mut transaction = Transaction::write(self, patience)?;
-        with_queries(&visit(&mut transaction)?, |queries| match queries {
+        let changes = visit(&mut transaction)?;
+        if changes.upgrade {
+            self.upgrade(&mut transaction)?;
+        }
+        with_queries(&changes, |queries| match queries {
             [] => transaction.check(),
             _ => transaction.commit(queries),
         })?;

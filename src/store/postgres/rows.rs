@@ -11,7 +11,8 @@ use crate::store::engine::{Copies, Ends, Row, Rows};
 
 // The range keeps the planner from walking the whole history backwards, as it may for `=`.
 const COPIES: &str = "
-    SELECT last.*, (SELECT record FROM state WHERE subject = wanted), place, NULL::bigint, NULL::bigint, NULL::bigint
+    SELECT last.*, (SELECT record FROM state WHERE subject = wanted), place,
+           NULL::bigint, NULL::bigint, NULL::bigint, NULL::boolean
     FROM unnest($1::bytea[]) WITH ORDINALITY AS asked (wanted, place)
     LEFT JOIN LATERAL (
         SELECT seq, subject, hash, record FROM history
@@ -19,13 +20,14 @@ const COPIES: &str = "
     ) last ON true";
 const ENDS: &str = "
     SELECT last.*, head.hash, NULL::bigint, head.seq,
-           (SELECT max(number) FROM refusals), (SELECT count FROM refusals_dropped WHERE id = 1)
+           (SELECT max(number) FROM refusals), (SELECT count FROM refusals_dropped WHERE id = 1),
+           has_table_privilege('history'::regclass, 'INSERT')
     FROM (SELECT) one
     LEFT JOIN (SELECT seq, subject, hash, record FROM history ORDER BY seq DESC LIMIT 1) last ON true
     LEFT JOIN head ON id = 1";
 
 static ONLY_COPIES: LazyLock<String> = LazyLock::new(|| format!("{COPIES} ORDER BY place"));
-/// Nearly every write needs the ends, so its first lookup brings them along, as the last row.
+/// Nearly every call needs the ends, so its first lookup brings them along, as the last row.
 static COPIES_AND_ENDS: LazyLock<String> =
     LazyLock::new(|| format!("{COPIES} UNION ALL {ENDS} ORDER BY place"));
 
@@ -60,7 +62,7 @@ impl Rows for Transaction<'_> {
             return Ok(Vec::new());
         }
         let subjects: Vec<_> = subjects.iter().map(|subject| subject.as_bytes()).collect();
-        let sql = if self.is_about_to_write() { &COPIES_AND_ENDS } else { &ONLY_COPIES };
+        let sql = if self.is_about_to_begin() { &COPIES_AND_ENDS } else { &ONLY_COPIES };
         let mut found = self.ask((sql, &[&subjects]))?;
         if found.len() > subjects.len() {
             self.ends = found.pop();
@@ -102,6 +104,7 @@ impl Rows for Transaction<'_> {
             head: column::<Option<_>>(found, 6)?.zip(column(found, 4)?),
             refusals_kept: column::<Option<_>>(found, 7)?.unwrap_or(0),
             refusals_dropped: column::<Option<_>>(found, 8)?.unwrap_or(0),
+            may_append: column(found, 9)?,
         })
     }
 

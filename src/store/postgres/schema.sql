@@ -1,5 +1,6 @@
--- A restore runs this again, to bring back whatever has been dropped.
-CREATE TABLE IF NOT EXISTS parabiont_format AS SELECT 1 AS version;
+-- An upgrade runs this again, and so does a restore, to bring back whatever has been dropped.
+CREATE TABLE IF NOT EXISTS parabiont_format AS SELECT 2 AS version;
+UPDATE parabiont_format SET version = 2;
 
 -- Subjects are bytes, so that no collation has a say in their order.
 CREATE TABLE IF NOT EXISTS history (seq bigint PRIMARY KEY, subject bytea, hash text NOT NULL, record text NOT NULL);

@@ -59,8 +59,8 @@ impl<'a> Transaction<'a> {
         Self { engine, place, deadline, stage: Stage::Unbegun, limit, ends: None, salvaging: false }
     }
 
-    pub fn is_about_to_write(&self) -> bool {
-        self.deadline.is_some() && matches!(self.stage, Stage::Unbegun)
+    pub fn is_about_to_begin(&self) -> bool {
+        matches!(self.stage, Stage::Unbegun)
     }
 
     pub fn ask(&mut self, query: Query<'_>) -> Result<Vec<Row>> {

@@ -13,10 +13,11 @@ use rusqlite::{Connection, MAIN_DB, OpenFlags};
 use super::guards::Guards;
 use super::{companion, locked, unavailable};
 use crate::error::{Error, Reason, Result};
+use crate::store::fact::FORMAT;
+use crate::store::later_format;
 use crate::store::record::damaged;
 
 const APPLICATION_ID: &[u8; 4] = b"PBNT";
-const FORMAT: u32 = 1;
 
 /// Device, inode and birth time: inode numbers alone are used again.
 pub(super) type FileId = (u64, u64, Option<SystemTime>);
@@ -180,10 +181,8 @@ impl Drop for Pool {
 
 fn check_format(format: u32) -> Result<()> {
     match format {
-        FORMAT => Ok(()),
-        _ => Err(Reason::StoreForeign.because(format!(
-            "this store has format {format}, and this version reads format {FORMAT}; upgrade"
-        ))),
+        1..=FORMAT => Ok(()),
+        _ => Err(later_format(format)),
     }
 }
 

@@ -94,6 +94,7 @@ impl Rows for Snapshot<'_> {
                 head: row.get(4).ok().zip(text(row, 5)?),
                 refusals_kept: row.get(6).unwrap_or(0),
                 refusals_dropped: row.get(7).unwrap_or(0),
+                may_append: true,
             })
         })?)
     }
@@ -130,6 +131,9 @@ pub(super) fn run(connection: &Connection, sql: &str, params: impl Params) -> Re
 }
 
 pub(super) fn apply(connection: &Connection, changes: &Changes) -> Result<()> {
+    if changes.upgrade {
+        connection.execute_batch("PRAGMA user_version = 2")?;
+    }
     for row @ Row { seq, subject, hash, record } in &changes.rows {
         run(connection, "INSERT INTO history VALUES (?1, ?2, ?3, ?4)", params![seq, subject, hash, record])?;
         if subject.is_some() {

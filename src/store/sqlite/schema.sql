@@ -1,7 +1,7 @@
 -- A commit rewrites a page of each table, so small pages make it cheaper.
 PRAGMA page_size = 2048;
 PRAGMA application_id = 0x50424e54;  -- "PBNT"
-PRAGMA user_version = 1;
+PRAGMA user_version = 2;
 
 CREATE TABLE history (seq INTEGER PRIMARY KEY, subject TEXT, hash TEXT NOT NULL, record TEXT NOT NULL);
 CREATE INDEX history_by_subject ON history (subject) WHERE subject IS NOT NULL;

@@ -35,7 +35,7 @@ fn a_foreign_schema_or_a_later_format_is_left_alone() {
     let (foreign, later) = (new_url(), new_url());
     sql(&foreign, &format!("CREATE SCHEMA {}; CREATE TABLE history (event text)", schema(&foreign)));
     create(&later);
-    sql(&later, "UPDATE parabiont_format SET version = 2");
+    sql(&later, "UPDATE parabiont_format SET version = 3");
     assert_eq!([&foreign, &later].map(|url| reason(Store::create(url))), [Reason::StoreForeign; 2]);
     assert_eq!(sql(&foreign, "SELECT count(*) FROM pg_tables WHERE schemaname = current_schema"), "1");
 }

@@ -49,11 +49,11 @@ pub static STORY: LazyLock<(Vec<String>, Vec<u8>)> = LazyLock::new(|| {
 
     let first = envelope(1);
     let accepted = receiver.accept(&first).unwrap();
-    let handed = receiver.hand_over(&HandOverOptions::default()).unwrap();
+    let handed = receiver.hand_over(&HandOverOptions { newest: true, ..Default::default() }).unwrap();
     here.store.record_outcome(&handed.decision_ref, Outcome::Executed).unwrap();
     let misnamed = AcceptOptions { name: Some("2020-01-01.a.b.c".into()), ..Default::default() };
     receiver.accept_announced(envelope(5), &misnamed).unwrap_err();
-    let renewal = RenewOptions { bond_id: pack_options(2).bond_id, now: Some(NOW) };
+    let renewal = RenewOptions { now: Some(NOW) };
     let renewal = issuer.renew(&first, &renewal).unwrap().parcel;
     let notice = issuer.notice(envelope(3), Some(NOW)).unwrap();
 
@@ -111,7 +111,7 @@ pub fn approve_all(candidate: &Candidate) -> Review {
 
 pub fn pack_options(number: u8) -> PackOptions {
     let bond_id = format!("{}{number:02x}", &BOND[..34]).parse().ok();
-    PackOptions { bond_id, now: Some(NOW), strict: false }
+    PackOptions { bond_id, now: Some(NOW), ..Default::default() }
 }
 
 pub fn envelope(number: u8) -> String {

@@ -2,17 +2,18 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
 
-from ._arguments import Document
 from ._errors import Absent, Error, Invalid, Refused, Unknown
 from ._keys import PrivateKey, PublicKey
 from ._policy import Policy
 from ._receiver import Receiver
-from ._results import Decision
 from ._store import Store
 from ._verifier import Verifier
+
+T = TypeVar("T")
 
 _EXIT_CODES = {Refused: 1, Invalid: 2, Absent: 3, Unknown: 4}
 
@@ -20,7 +21,13 @@ _EXIT_CODES = {Refused: 1, Invalid: 2, Absent: 3, Unknown: 4}
 def receiver_parser(module: str, description: str | None) -> ArgumentParser:
     parser = ArgumentParser(f"python -m {module}", description=description)
     add = parser.add_argument
-    add("--policy", action="append", required=True, metavar="FILE", help="the receiver's policy; repeatable")
+    add(
+        "--policy",
+        action="append",
+        required=True,
+        metavar="[ISSUER=]FILE",
+        help="the receiver's policy; repeatable. An issuer that is given its own may use no other",
+    )
     add(
         "--public-key",
         action="append",
@@ -29,7 +36,7 @@ def receiver_parser(module: str, description: str | None) -> ArgumentParser:
         help="a trusted key; repeatable",
     )
     add("--store", required=True, help="a SQLite file, or a postgres:// URL")
-    add("--create", action="store_true", help="make the store now; otherwise only a capsule's arrival does")
+    add("--create", action="store_true", help="make the store now; otherwise only a valid first capsule does")
     add("--identity", metavar="FILE", help="this side's own private key, which signs receipts")
     add(
         "--require-receipts",
@@ -52,51 +59,34 @@ def exiting_as_the_command_does() -> Iterator[None]:
         sys.exit(130)
 
 
-class Configured:
+def receiver_of(flags: Namespace) -> Receiver:
     """The receiver that the flags describe. Its store need not exist yet."""
-
-    def __init__(self, flags: Namespace) -> None:
-        self._flags = flags
-        self._verifier = _verifier(flags)
-        self._identity = None if flags.identity is None else PrivateKey.load(flags.identity)
-        self._receiver: Receiver | None = None
-        with suppress(Absent):
-            self.receiver(create=flags.create)
-
-    def receiver(self, *, create: bool = False) -> Receiver:
-        if self._receiver is None:
-            store = Store.open(self._flags.store, create=create)
-            self._receiver = Receiver(
-                self._verifier,
-                store if self._flags.now is None else store.at(self._flags.now),
-                identity=self._identity,
-                require_receipts=self._flags.require_receipts,
-            )
-        return self._receiver
-
-    def accept(self, object: Document) -> Decision:
-        """Only a good capsule makes the store, so that a mistyped path cannot swallow a notice."""
-        try:
-            receiver = self.receiver()
-        except Absent as absent:
-            try:
-                self._verifier.verify(object)
-            except Refused as refusal:
-                raise (absent if refusal.reason == "object-schema" else refusal) from None
-            receiver = self.receiver(create=True)
-        return receiver.accept(object)
-
-
-def _verifier(flags: Namespace) -> Verifier:
-    keys: list[PublicKey] = []
-    issuers: dict[str, list[PublicKey]] = {}
-    for argument in flags.public_key:
-        name, named, file = argument.partition("=")
-        # A name has no slash, so ./a=b.pem is a file.
-        if named and "/" not in name:
-            issuers.setdefault(name, []).append(PublicKey.load(file))
-        else:
-            keys.append(PublicKey.load(argument))
-    return Verifier(
-        map(Policy.load, flags.policy), keys, issuers=issuers, leeway=flags.leeway, clock=flags.now
+    policies, issuer_policies = _by_issuer(flags.policy, Policy.load)
+    keys, issuers = _by_issuer(flags.public_key, PublicKey.load)
+    verifier = Verifier(
+        policies, keys, issuers=issuers, issuer_policies=issuer_policies, leeway=flags.leeway, clock=flags.now
     )
+    identity = None if flags.identity is None else PrivateKey.load(flags.identity)
+    try:
+        store = Store.open(flags.store, create=flags.create)
+    except Absent:
+        store = Store.on_demand(flags.store)
+    return Receiver(
+        verifier,
+        store if flags.now is None else store.at(flags.now),
+        identity=identity,
+        require_receipts=flags.require_receipts,
+    )
+
+
+def _by_issuer(arguments: list[str], load: Callable[[str], T]) -> tuple[list[T], dict[str, list[T]]]:
+    """Loads each [ISSUER=]FILE. A name has no slash, so ./a=b.pem is a file."""
+    unnamed: list[T] = []
+    named: dict[str, list[T]] = {}
+    for argument in arguments:
+        name, has_name, file = argument.partition("=")
+        if has_name and "/" not in name:
+            named.setdefault(name, []).append(load(file))
+        else:
+            unnamed.append(load(argument))
+    return unnamed, named

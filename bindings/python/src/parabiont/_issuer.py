@@ -33,13 +33,23 @@ class Issuer(Handle):
         bond_id: str | None = None,
         now: int | None = None,
         strict: bool = False,
+        updates: Document | None = None,
+        rotation: bool = False,
     ) -> Packed:
         """Signs the items of a candidate that both the review and the policy let through.
 
         With `strict`, withholding an approved item raises `Refused`. The error has `withheld` too.
+        `updates` is any envelope or parcel of the line whose text this one replaces. `rotation` says that this
+        issuer's earlier key signed it.
         """
         inputs = *document(candidate, "candidate"), *document(review, "review")
-        chosen = options(bond_id=bond_id, now=now, strict=strict or None)
+        chosen = options(
+            bond_id=bond_id,
+            now=now,
+            strict=strict or None,
+            updates=embedded(updates, "updates"),
+            rotation=rotation or None,
+        )
         packed = make(_abi.Packed, lib.issuer_pack, self._pointer, *inputs, *chosen)
         withheld = [
             make(_abi.Withheld, lib.packed_withheld, packed, index)
@@ -62,7 +72,7 @@ class Issuer(Handle):
     ) -> Sealed:
         """Seals a manifest around an envelope that this issuer packed.
 
-        `renews` is the envelope or parcel that this one supersedes. `fork_of` is that of a closed bond,
+        `renews` is the envelope or parcel that this one was packed to update. `fork_of` is that of a closed bond,
         which this new line goes on from.
         """
         chosen = options(
@@ -72,11 +82,15 @@ class Issuer(Handle):
             Sealed, fetch(lib.issuer_parcel, self._pointer, *document(envelope, "envelope"), *chosen)
         )
 
-    def renew(self, previous: Document, *, bond_id: str | None = None, now: int | None = None) -> Sealed:
-        """Makes the next generation of an envelope or parcel: the same items on a new lease."""
-        inputs = *document(previous, "previous"), *options(bond_id=bond_id, now=now)
+    def renew(self, previous: Document, *, now: int | None = None) -> Sealed:
+        """Puts the items of an envelope or parcel on a new lease. This never undoes an update."""
+        inputs = *document(previous, "previous"), *options(now=now)
         return parse(Sealed, fetch(lib.issuer_renew, self._pointer, *inputs))
 
-    def notice(self, object: Document, *, now: int | None = None) -> bytes:
-        """The signed notice that closes the whole line of an envelope or parcel, wherever it is accepted."""
-        return fetch(lib.issuer_notice, self._pointer, *document(object, "object"), *options(now=now))
+    def notice(self, object: Document, *, now: int | None = None, rotation: bool = False) -> bytes:
+        """The signed notice that closes the whole line of an envelope or parcel, wherever it is accepted.
+
+        `rotation` says that this issuer's earlier key signed the object.
+        """
+        inputs = *document(object, "object"), *options(now=now, rotation=rotation)
+        return fetch(lib.issuer_notice, self._pointer, *inputs)

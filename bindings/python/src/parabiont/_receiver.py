@@ -93,7 +93,7 @@ class Receiver(Handle):
         return parse(Decision, copy(lib.decision_json(decision)))
 
     def accept_batch(self, objects: Iterable[Document]) -> list[Decision | Error]:
-        """Accepts objects in order, with one sync for all, and returns a decision or an error for each."""
+        """Accepts objects in order, with one sync for every 128, and returns a decision or an error for each."""
         if isinstance(objects, str | bytes | Mapping) or not isinstance(objects, Iterable):
             raise bad_argument("objects", "expected a list of signed objects")
         spans = [document(each, "objects") for each in objects]
@@ -107,7 +107,7 @@ class Receiver(Handle):
     def read(self, bond_id: str, *, latest: bool = False) -> Capsule:
         """Checks that a bond is not closed, and verifies it under the present clock, keys and policy.
 
-        With `latest`, it follows renewals. It writes nothing.
+        With `latest`, any id of a line gives its current capsule. It writes nothing.
         """
         return Capsule(
             make(_abi.Capsule, lib.receiver_read, self._pointer, *text(bond_id, "bond_id"), latest)
@@ -115,16 +115,21 @@ class Receiver(Handle):
 
     @contextmanager
     def hand_over(
-        self, bond_id: str | None = None, *, latest: bool = False, consumer: str | None = None
+        self,
+        bond_id: str | None = None,
+        *,
+        newest: bool = False,
+        latest: bool = False,
+        consumer: str | None = None,
     ) -> Iterator[Handover]:
         """Reads a bond for the `with` block that gives it to a model, and records what came of that.
 
         The outcome is "executed" if the block ends normally, "failed" if it raises, and "never" after
-        `Handover.never`. If the process dies first, it reads as "unresolved". With no `bond_id` it takes
-        the newest live bond.
+        `Handover.never`. If the process dies first, it reads as "unresolved". Give either `bond_id`, or
+        `newest` for the live bond that was accepted last, from any issuer.
         """
         reference, capsule = _abi.Buffer(), _abi.Capsule()
-        chosen = options(bond_id=bond_id, latest=latest, consumer=consumer)
+        chosen = options(bond_id=bond_id, newest=newest, latest=latest, consumer=consumer)
         with Store._of(self._store._pointer) as store:
             call(lib.receiver_hand_over, self._pointer, *chosen, reference, capsule)
             handover = Handover(store, copy(lib.buffer_str(reference)).decode(), Capsule(capsule))

@@ -116,7 +116,11 @@ class Receipt(NamedTuple):
 
 
 class Decision(NamedTuple):
-    """The decision to take an object, synced to disk. A relationship or attestation has no `bond_id`: ""."""
+    """The decision to take an object, synced to disk.
+
+    A relationship or attestation has "" as its `bond_id`. For a notice, `seen` says whether the store knew its
+    line; if not, the line is blocked all the same.
+    """
 
     verification_state: str
     decision: Verdict
@@ -125,6 +129,7 @@ class Decision(NamedTuple):
     bond_id: str
     items: int
     receipt: bytes | None
+    seen: bool | None
 
 
 class Handled(NamedTuple):
@@ -151,6 +156,7 @@ class Bond(NamedTuple):
     line: str
     generation: int
     decision_ref: str
+    revision: int
 
 
 class Revocation(NamedTuple):
@@ -158,6 +164,16 @@ class Revocation(NamedTuple):
 
     seen: bool
     erasure: Erasure
+
+
+class KeyRevocation(NamedTuple):
+    """The keys that were revoked, and how many texts were erased. What was not `seen` is blocked too."""
+
+    seen: bool
+    erasure: Erasure
+    keys: tuple[str, ...]
+    issuer: str | None
+    erased: int
 
 
 class Pruned(NamedTuple):

@@ -20,6 +20,7 @@ from ._results import (
     Entry,
     Handoff,
     Head,
+    KeyRevocation,
     Notification,
     Pruned,
     Question,
@@ -42,6 +43,11 @@ class Store(Handle):
         """Opens the store at a path or a postgres:// URL. Where there is none, only `create` makes one."""
         return cls._of(make(_abi.Store, lib.store_open, *_arguments.path(location, "location"), create))
 
+    @classmethod
+    def on_demand(cls, location: StrPath) -> Self:
+        """A store that is opened at its first use, and made only by a node's start or a valid first capsule."""
+        return cls._of(make(_abi.Store, lib.store_on_demand, *_arguments.path(location, "location")))
+
     def at(self, now: int) -> Self:
         """Another handle of this store, whose clock is fixed. A receiver goes by its verifier's instead."""
         return self._of(make(_abi.Store, lib.store_at, self._pointer, seconds(now, "now")))
@@ -51,9 +57,16 @@ class Store(Handle):
         result = make(_abi.Revocation, lib.store_revoke, self._pointer, *text(bond_id, "bond_id"))
         return Revocation(result.seen, "pending" if result.erasure_pending else "done")
 
-    def revoke_key(self, fingerprint: str) -> Revocation:
-        """Closes every bond that a key has signed or ever will."""
-        return self._ask(Revocation, lib.store_revoke_key, fingerprint=fingerprint)
+    def revoke_key(
+        self, fingerprint: str | None = None, *, issuer: str | None = None, dry_run: bool = False
+    ) -> KeyRevocation:
+        """Closes every bond that a key has signed or ever will, and erases their text.
+
+        Give either the key's `fingerprint`, or an `issuer`'s name for all of its keys.
+        """
+        return self._ask(
+            KeyRevocation, lib.store_revoke_key, fingerprint=fingerprint, issuer=issuer, dry_run=dry_run
+        )
 
     def bonds(
         self,

@@ -7,8 +7,8 @@ import socket
 import uvicorn
 
 from .._errors import bad_argument
-from .._flags import Configured, exiting_as_the_command_does, receiver_parser
-from ._server import MAX_BODY_BYTES, app_of
+from .._flags import exiting_as_the_command_does, receiver_of, receiver_parser
+from ._server import MAX_BODY_BYTES, create_app
 from ._wire import PORT
 
 
@@ -28,7 +28,7 @@ def main() -> None:
     if flags.host.is_unspecified and not flags.url:
         parser.error(f"--host {flags.host} needs --url, to tell its own Host from a foreign one")
 
-    configured = Configured(flags)
+    receiver = receiver_of(flags)
     family, host = (
         (socket.AF_INET6, f"[{flags.host}]") if flags.host.version == 6 else (socket.AF_INET, flags.host)
     )
@@ -39,7 +39,7 @@ def main() -> None:
     # Accepted sockets inherit this. Without it each reply waits 40 ms for a delayed ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     url = flags.url or f"http://{host}:{listener.getsockname()[1]}/"
-    app = app_of(configured.accept, url, flags.max_body_bytes)
+    app = create_app(receiver, url=url, max_body_bytes=flags.max_body_bytes)
 
     logging.basicConfig(format="%(message)s")
     logging.getLogger("parabiont.a2a").setLevel(logging.INFO)

@@ -4,7 +4,6 @@ import asyncio
 import json
 import logging
 import re
-from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from a2a.helpers import get_data_parts, new_text_message
@@ -21,7 +20,7 @@ from starlette.middleware import Middleware
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from .. import Decision, Error, Receiver, Refused, __version__
+from .. import Error, Receiver, Refused, __version__
 from .._errors import bad_argument
 from ._wire import DENIED, EXTENSION, PORT
 
@@ -40,16 +39,12 @@ def create_app(
 
     `url` is where senders reach it. The agent card names it, and a request for any other host gets 403.
     """
-    return app_of(receiver.accept, url, max_body_bytes)
-
-
-def app_of(accept: Callable[[str], Decision], url: str, max_body_bytes: int) -> Starlette:
     address = urlsplit(url)
     if address.scheme not in ("http", "https") or not address.hostname:
         raise bad_argument("url", "expected the http:// or https:// URL at which senders reach this agent")
     # A mount redirects its bare path, and clients do not follow the redirect of a POST.
     card = _card(url.rstrip("/") + "/")
-    handler = DefaultRequestHandler(_Executor(accept), InMemoryTaskStore(), card)
+    handler = DefaultRequestHandler(_Executor(receiver), InMemoryTaskStore(), card)
     return Starlette(
         routes=[
             *create_agent_card_routes(card),
@@ -80,8 +75,8 @@ def _card(url: str) -> AgentCard:
 
 
 class _Executor(AgentExecutor):
-    def __init__(self, accept: Callable[[str], Decision]) -> None:
-        self._accept = accept
+    def __init__(self, receiver: Receiver) -> None:
+        self._receiver = receiver
 
     async def execute(self, context: RequestContext, event_queue: EventQueue) -> None:
         reply = await asyncio.to_thread(self._reply, context.message)
@@ -98,7 +93,7 @@ class _Executor(AgentExecutor):
             _log.info("refused a message: expected exactly one data part, of JSON")
             return denied
         try:
-            decision = self._accept(json.dumps(data))
+            decision = self._receiver.accept(json.dumps(data))
         except Refused as refusal:
             _log.info("%s", refusal)
             return denied | {"replay": True} if refusal.reason == "replay" else denied

@@ -1,7 +1,7 @@
 """Serves the MCP tool context_read on standard input and output."""
 
-from .._flags import Configured, exiting_as_the_command_does, receiver_parser
-from ._server import server_of
+from .._flags import exiting_as_the_command_does, receiver_of, receiver_parser
+from ._server import create_server
 
 
 def main() -> None:
@@ -11,7 +11,7 @@ def main() -> None:
         "--max-bytes", type=int, metavar="N", help="leave out the last items to fit this size"
     )
     flags = parser.parse_args()
-    server_of(Configured(flags).receiver, flags.bond_id, flags.max_bytes).run()
+    create_server(receiver_of(flags), flags.bond_id, max_bytes=flags.max_bytes).run()
 
 
 if __name__ == "__main__":

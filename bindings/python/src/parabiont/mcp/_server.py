@@ -1,7 +1,5 @@
 """The tool `context_read`."""
 
-from collections.abc import Callable
-
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
@@ -21,12 +19,6 @@ def create_server(
 
     `max_bytes` is the rendering's budget. A result over the policy's own limit for the tool is refused.
     """
-    return server_of(lambda: receiver, bond_id, max_bytes)
-
-
-def server_of(
-    receiver: Callable[[], Receiver], bond_id: str | None, max_bytes: int | None
-) -> MCPServer[None]:
     server = MCPServer[None]("parabiont", version=__version__, log_level="WARNING")
     hints = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
@@ -34,7 +26,7 @@ def server_of(
     @server.tool(description=_DESCRIPTION, annotations=hints, structured_output=False)
     def context_read() -> str:
         try:
-            return _read(receiver(), bond_id, max_bytes)
+            return _read(receiver, bond_id, max_bytes)
         except Error as error:
             # The SDK hides the text of any other exception from the client.
             raise ToolError(str(error)) from error
@@ -43,7 +35,9 @@ def server_of(
 
 
 def _read(receiver: Receiver, bond_id: str | None, max_bytes: int | None) -> str:
-    with receiver.hand_over(bond_id, latest=True, consumer="mcp context_read") as handover:
+    with receiver.hand_over(
+        bond_id, newest=bond_id is None, latest=True, consumer="mcp context_read"
+    ) as handover:
         try:
             text = handover.capsule.render(max_bytes).text
             handover.capsule.policy.check_tool("context_read", bytes=len(text.encode()))
