@@ -5,6 +5,8 @@ use std::hint::black_box;
 
 use rusqlite::{Connection, OptionalExtension, params};
 
+use sha2::{Digest, Sha256};
+
 use crate::Result;
 
 /// The library's own.
@@ -12,7 +14,7 @@ const SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PR
     PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA trusted_schema = OFF";
 
 /// About the length of an admission's record.
-const RECORD_BYTES: usize = 800;
+const RECORD_BYTES: usize = 1000;
 
 pub struct Bare(Connection);
 
@@ -56,7 +58,7 @@ impl Bare {
         let ends = "SELECT head.seq, head.hash, record FROM head, history ORDER BY history.seq DESC LIMIT 1";
         let seq =
             1 + self.0.prepare_cached(ends)?.query_row([], |row| row.get(0)).optional()?.unwrap_or(0i64);
-        let (subject, record) = (format!("bond/{bond_id}"), " ".repeat(RECORD_BYTES));
+        let (subject, record) = (format!("bond/{}", tag(bond_id)), " ".repeat(RECORD_BYTES));
         // The fingerprint is as long as a hash.
         self.run("INSERT INTO history VALUES (?, ?, ?, ?)", params![seq, subject, key, record])?;
         self.run("INSERT INTO state VALUES (?, ?)", params![subject, key])?;
@@ -84,18 +86,18 @@ impl Bare {
             "SELECT seq, record FROM history WHERE seq = (SELECT max(seq) FROM history WHERE subject = ?1)
              UNION ALL SELECT NULL, record FROM state WHERE subject = ?1",
         )?;
-        let mut seq = None;
-        for subject in [
-            &["store"][..],
-            &["key", key],
-            &["revoked", bond_id],
-            &["descent", bond_id, key],
-            &["line", bond_id, key],
-            &["bond", bond_id],
-        ] {
+        let (mut seq, tag) = (None, tag(bond_id));
+        for subject in
+            [&["store"][..], &["key", key], &["line", &tag], &["bond", &tag, "renewal"], &["bond", &tag]]
+        {
             let found = copies.query_map([subject.join("/")], |row| row.get(0))?;
             seq = found.collect::<rusqlite::Result<Vec<_>>>()?.first().copied().flatten();
         }
         Ok(seq)
     }
+}
+
+/// What the line of a first capsule is filed under.
+fn tag(bond_id: &str) -> String {
+    Sha256::digest(bond_id)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }

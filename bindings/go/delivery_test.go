@@ -17,9 +17,11 @@ func TestLinesRenewCloseAndFork(t *testing.T) {
 	s := newSite(t, newParty(0), nil)
 	first := must(s.issuer.Parcel(s.pack(mondays).Envelope, &ParcelOptions{Priority: "high"}))
 	equal(t, strings.Contains(must(Inspect(first.Parcel)).Name, ".high."), true)
-	second := must(s.issuer.Renew(first.Parcel, &RenewOptions{BondID: someID, Now: now}))
-	equal(t, second, Sealed{second.Parcel, someID, first.BondID, 1, now.Add(10 * time.Minute)})
-	third := must(s.issuer.Parcel(s.pack("changed").Envelope, &ParcelOptions{Renews: second.Parcel}))
+	second := must(s.issuer.Renew(first.Parcel, &RenewOptions{Now: now}))
+	equal(t, second, Sealed{second.Parcel, second.BondID, first.BondID, 1, now.Add(10 * time.Minute)})
+	candidate, review := reviewed("changed")
+	update := must(s.issuer.Pack(candidate, review, &PackOptions{Now: now, Updates: second.Parcel}))
+	third := must(s.issuer.Parcel(update.Envelope, &ParcelOptions{Renews: second.Parcel}))
 	for _, sealed := range []Sealed{first, second, third} {
 		equal(t, must(s.receiver.Accept(sealed.Parcel, nil)).ObjectType, ObjectParcel)
 	}

@@ -18,7 +18,7 @@ func TestAcceptReadRevoke(t *testing.T) {
 	packed := s.pack(mondays, "second")
 	decision := must(s.receiver.Accept(packed.Envelope, nil))
 	equal(t, decision, Decision{
-		ProgressContinuationApproved, VerdictContinue, decision.DecisionRef, ObjectEnvelope, packed.BondID, 2, nil,
+		ProgressContinuationApproved, VerdictContinue, decision.DecisionRef, ObjectEnvelope, packed.BondID, 2, nil, false,
 	})
 	equal(t, must(s.receiver.Read(packed.BondID)).State[0].Text, mondays)
 	replay := fails(t, errOf(s.receiver.Accept(packed.Envelope, nil)), ReasonReplay)
@@ -48,7 +48,7 @@ func TestBatchAndLists(t *testing.T) {
 	page := must(s.store.Bonds(&BondQuery{State: BondLive, Purpose: "release-work", Limit: 1}))
 	equal(t, page.Items, []Bond{{
 		first.BondID, BondLive, s.public.Fingerprint, s.public.Fingerprint, "build-agent", "release-work",
-		now, first.ExpiresAt, 1, first.BondID, 0, results[0].Decision.DecisionRef,
+		now, first.ExpiresAt, 1, first.BondID, 0, results[0].Decision.DecisionRef, 0,
 	}})
 	page = must(s.store.Bonds(&BondQuery{After: page.Next}))
 	equal(t, page, Page[Bond]{Items: []Bond{must(s.store.Newest(nil))}})

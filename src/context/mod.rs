@@ -9,6 +9,7 @@ mod review;
 pub use candidate::{Candidate, CandidateItem};
 pub use item::{Item, Kind};
 pub(crate) use item::{MAX_ITEMS, first_repeat, longer_than};
+#[cfg(feature = "store")]
 pub(crate) use names::Tag;
 pub use names::{BondId, IssuerName, ItemId, Name, RelationshipId};
 pub(crate) use position::Position;

@@ -1,7 +1,6 @@
 //! Which store a delivery folder belongs to. Any other would swallow that store's notices.
 
 use std::io::ErrorKind;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -10,7 +9,7 @@ use super::publish::{read_regular, unavailable};
 use crate::canonical::read;
 use crate::error::{Error, Reason, Result};
 use crate::files;
-use crate::store::Store;
+use crate::store::{Identity, Store};
 
 /// The file in which a folder remembers its store. It holds no secret, and every receiver must read it.
 const OWNER: &str = ".store";
@@ -18,8 +17,8 @@ const READABLE: u32 = 0o644;
 
 #[derive(Serialize, Deserialize)]
 struct Owner {
-    store_id: String,
-    /// A backup has its store's id, and only its place tells it apart. A store on a server has none.
+    #[serde(flatten)]
+    identity: Identity,
     file: Option<PathBuf>,
 }
 
@@ -32,17 +31,22 @@ pub(super) fn check_owner(folder: &Path, store: &Store) -> Result<()> {
         }
         (service, _) => service?,
     };
-    match &owner {
-        Some(owner) if owner.store_id == service.store_id && !owner.is_original_of(store) => return Ok(()),
-        Some(owner) if !service.formerly.contains(&owner.store_id) => return Err(owner.refusal(folder)),
-        _ => {}
+    let file = store.file().map(|file| file.to_string_lossy().into_owned().into());
+    let ours = Owner { identity: store.identity(&service), file };
+    if let Some(owner) = &owner {
+        if owner.identity == ours.identity {
+            return Ok(());
+        }
+        let is_restored = owner.identity.store_id == ours.identity.store_id && owner.file == ours.file;
+        if !is_restored && !service.formerly.contains(&owner.identity) {
+            return Err(owner.refusal(folder));
+        }
     }
 
-    let file = store.file().map(|file| file.to_string_lossy().into_owned().into());
-    let text = serde_json::json!(Owner { store_id: service.store_id, file }).to_string();
+    let text = serde_json::json!(ours).to_string();
     let path = folder.join(OWNER);
     let written = files::stage(&path, text.as_bytes(), READABLE).and_then(|staged| match owner {
-        Some(_moved) => files::replace(staged, &path),
+        Some(_predecessor) => files::replace(staged, &path),
         None => files::link(staged, &path),
     });
     match written {
@@ -67,17 +71,6 @@ fn owner_of(folder: &Path) -> Result<Option<Owner>> {
 }
 
 impl Owner {
-    /// Whether `store` is only a copy of this one, which is still in its place.
-    fn is_original_of(&self, store: &Store) -> bool {
-        let identity = |file: &Path| file.metadata().ok().map(|file| (file.dev(), file.ino()));
-        match &self.file {
-            Some(file) => {
-                identity(file).is_some_and(|original| store.file().and_then(identity) != Some(original))
-            }
-            None => store.file().is_some(),
-        }
-    }
-
     fn refusal(&self, folder: &Path) -> Error {
         let place =
             self.file.as_ref().map_or("on PostgreSQL".into(), |file| format!("at {}", file.display()));

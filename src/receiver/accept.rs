@@ -109,7 +109,7 @@ impl Receiver {
                 if error.class() != Class::Refused =>
             {
                 for id in [notice.body.bond_id, notice.body.line] {
-                    self.missed.add(account.key, id, error);
+                    self.missed.add(*account, id, error);
                 }
             }
             (Ok(SignedObject::Ending(ending)), ..)

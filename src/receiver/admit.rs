@@ -37,7 +37,7 @@ impl Receiver {
         let (lease, items_digest, now) = (envelope.lease(), envelope.items_digest(), ledger.now);
         let is_fresh =
             |lease: &Lease| self.verifier.check_fresh(lease.issued_at, lease.expires_at, now).is_ok();
-        match line.rank(&lease, items_digest, is_fresh) {
+        match ledger.rank(&line, &lease, items_digest, is_fresh)? {
             Rank::Ahead => {}
             Rank::Behind { successor } => return Err(Closure::Superseded { successor }.error(id)),
             Rank::Conflict => return Err(conflict(id)),
@@ -115,11 +115,7 @@ impl Receiver {
             examined.failure().is_none_or(|error| error.reason() != Reason::PolicyNotPermitted);
         match &standing {
             Ok(_) if is_permitted => {
-                ledger.note_capsule(
-                    &issuer,
-                    &envelope.claims.bond_id,
-                    Descent::claimed(envelope, manifest),
-                )?;
+                ledger.note_capsule(&account.key, envelope, Descent::claimed(envelope, manifest))?;
             }
             Err(error) if error.class() != Class::Refused => return Err(error.clone()),
             _ => {}

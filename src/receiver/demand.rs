@@ -15,7 +15,7 @@ use crate::objects::{ObjectType, SignedObject};
 pub(crate) struct Demand {
     /// The lines that a valid capsule starts.
     started: HashSet<Tag>,
-    updated: HashSet<Tag>,
+    continued: HashSet<Tag>,
     withdraws: bool,
 }
 
@@ -24,20 +24,19 @@ impl Demand {
         let Ok(object) = arrival.object() else { return };
         self.withdraws |= matches!(object.object_type(), ObjectType::Notice | ObjectType::Ending);
         match object.position() {
-            Some(position) if position.revision > 0 => _ = self.updated.insert(position.tag),
+            Some(position) if !object.starts_a_line() => _ = self.continued.insert(position.tag),
             Some(position) if would_be_taken_first(receiver, object) => _ = self.started.insert(position.tag),
             _ => {}
         }
     }
 
     pub fn is_for_a_new_store(&self) -> bool {
-        !self.withdraws && !self.started.is_empty() && self.updated.is_subset(&self.started)
+        !self.withdraws && !self.started.is_empty() && self.continued.is_subset(&self.started)
     }
 }
 
 fn would_be_taken_first(receiver: &Receiver, object: &SignedObject) -> bool {
     // A runtime's parcel needs a relationship, which a new store does not have.
-    object.starts_a_line()
-        && object.manifest().is_none_or(|manifest| manifest.runtime.is_none())
+    object.manifest().is_none_or(|manifest| manifest.runtime.is_none())
         && receiver.authenticate(object).and_then(|account| receiver.judge(account, object)).is_ok()
 }

@@ -28,7 +28,7 @@ pub(crate) struct Arrival {
 }
 
 /// The trusted account behind an object.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Account {
     pub key: Digest,
     pub name: Option<IssuerName>,

@@ -5,21 +5,21 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use crate::canonical::Digest;
+use super::examine::Account;
 use crate::context::BondId;
 use crate::error::{Error, Result};
 use crate::store::{Ledger, Line};
 
-/// Each id that a notice named, with the key that signed it, and why it was not recorded.
+/// Each id that a notice named, with who signed it, and why it was not recorded.
 ///
 /// No lock is taken until there is one, so that reads do not contend.
 #[derive(Debug, Default)]
-pub(super) struct MissedNotices(OnceLock<Mutex<HashMap<(Digest, BondId), Error>>>);
+pub(super) struct MissedNotices(OnceLock<Mutex<HashMap<(Account, BondId), Error>>>);
 
 impl MissedNotices {
-    pub fn add(&self, key: Digest, id: BondId, cause: &Error) {
+    pub fn add(&self, signer: Account, id: BondId, cause: &Error) {
         let missed = self.0.get_or_init(Mutex::default);
-        missed.lock().unwrap_or_else(PoisonError::into_inner).insert((key, id), cause.clone());
+        missed.lock().unwrap_or_else(PoisonError::into_inner).insert((signer, id), cause.clone());
     }
 
     /// Fails if one of them would have closed this line.
@@ -27,11 +27,11 @@ impl MissedNotices {
         let Some(missed) = self.0.get() else { return Ok(()) };
         let mut missed = missed.lock().unwrap_or_else(PoisonError::into_inner);
         let mut recorded = Vec::new();
-        for ((key, id), cause) in missed.iter() {
-            let issuer = ledger.issuer_of(key)?;
+        for ((signer, id), cause) in missed.iter() {
+            let issuer = ledger.name_of(&signer.key)?.or(signer.name).unwrap_or(signer.key.into());
             let named = ledger.line(&issuer, id.position())?;
-            if named.mark.closed.is_some() || ledger.is_key_revoked(key)? {
-                recorded.push((*key, *id));
+            if named.mark.closed.is_some() || ledger.is_key_revoked(&signer.key)? {
+                recorded.push((*signer, *id));
             } else if (issuer, named.position.tag) == (line.mark.issuer, line.position.tag) {
                 return Err(cause
                     .clone()

@@ -29,40 +29,60 @@ pub(crate) enum Rank<'a> {
     Ahead,
 }
 
-impl Line {
+impl Ledger<'_> {
     /// The highest revision wins, then the greater digest of the items, and then the later lease. Within
     /// one second the later to arrive wins, unless it is the line's first capsule.
-    pub fn rank(&self, lease: &Lease, items_digest: Digest, is_fresh: impl Fn(&Lease) -> bool) -> Rank<'_> {
-        let revision = self.position.revision;
+    pub fn rank<'l>(
+        &mut self,
+        line: &'l Line,
+        lease: &Lease,
+        items_digest: Digest,
+        is_fresh: impl Fn(&Lease) -> bool,
+    ) -> Result<Rank<'l>> {
+        let revision = line.position.revision;
         if let Some(floor) =
-            self.mark.floor.filter(|floor| floor.retires(revision, Some(items_digest), lease))
+            line.mark.floor.filter(|floor| floor.retires(revision, Some(items_digest), lease))
         {
-            return Rank::Behind { successor: self.latest_id().unwrap_or(floor.bond_id) };
+            return Ok(Rank::Behind { successor: line.latest_id().unwrap_or(floor.bond_id) });
         }
-        let Some(current) = self.current() else { return Rank::Ahead };
-        let (first, latest) = (current.admission.lease(), current.lease());
+        Ok(match line.current() {
+            Some(current) if !self.is_key_revoked(&current.admission.key)? => {
+                current.rank(revision, lease, items_digest, is_fresh)
+            }
+            _ => Rank::Ahead,
+        })
+    }
+}
+
+impl Bonded {
+    fn rank(
+        &self,
+        revision: u32,
+        lease: &Lease,
+        items_digest: Digest,
+        is_fresh: impl Fn(&Lease) -> bool,
+    ) -> Rank<'_> {
+        let (first, latest) = (self.admission.lease(), self.lease());
         let has_other_content =
             |known: &Lease| known.bond_id == lease.bond_id && known.content_digest != lease.content_digest;
         if has_other_content(&first) || has_other_content(&latest) {
             return Rank::Conflict;
         }
         if latest.bond_id == lease.bond_id {
-            return Rank::Replay(current);
+            return Rank::Replay(self);
         }
         // Format 1 recorded no digest of the items, so one that it had erased is taken to be the same.
-        let text = (current.placement.revision, current.placement.items_digest.unwrap_or(items_digest));
+        let text = (self.placement.revision, self.placement.items_digest.unwrap_or(items_digest));
         let is_ahead = match ((revision, items_digest).cmp(&text), lease.issued_at.cmp(&latest.issued_at)) {
             (Ordering::Equal, _) if !is_fresh(&latest) => true,
             (Ordering::Equal, Ordering::Equal) if revision == 0 && !lease.bond_id.continues_a_line() => false,
-            (Ordering::Equal, Ordering::Equal) => !current.has_had(&lease.bond_id),
+            (Ordering::Equal, Ordering::Equal) => !self.has_had(&lease.bond_id),
             (Ordering::Equal, by_time) => by_time.is_gt(),
             (by_text, _) => by_text.is_gt(),
         };
         if is_ahead { Rank::Ahead } else { Rank::Behind { successor: latest.bond_id } }
     }
-}
 
-impl Bonded {
     fn tied(&self) -> &[String] {
         self.renewal.as_ref().map_or(&[], |renewal| &renewal.tied)
     }
@@ -113,7 +133,7 @@ impl Ledger<'_> {
             }
             // An admission is stored once, and what it closes must be stored twice.
             if current.placement.items_digest.is_some_and(|known| Some(known) != placement.items_digest) {
-                let floor = Floor::at(placement.revision, admission.bond_id);
+                let floor = Floor::at(placement.revision, admission.bond_id, Some(admission.key));
                 let floor = Floor { items_digest: placement.items_digest, ..floor };
                 self.changes.scrub |= self.raise_floor(&line.mark.issuer, placement.tag, floor)?;
             }

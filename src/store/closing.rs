@@ -5,9 +5,10 @@ use super::ledger::Ledger;
 use super::lines::Bonded;
 use super::marks::{Closer, Floor, Mark, Marks};
 use super::subject::Subject;
+use crate::canonical::Digest;
 use crate::context::{BondId, IssuerName, Position, Tag};
 use crate::error::{Reason, Result};
-use crate::objects::Descent;
+use crate::objects::{Descent, Envelope};
 
 impl Ledger<'_> {
     /// Closes an issuer's line, with every capsule that has arrived or ever will.
@@ -53,17 +54,21 @@ impl Ledger<'_> {
     /// Takes note of where an authentic capsule stands, whatever then becomes of it.
     ///
     /// A higher revision retires the lower ones even if it is refused, since it may retract something.
-    pub fn note_capsule(&mut self, issuer: &IssuerName, id: &BondId, descent: Descent) -> Result<()> {
-        self.note_descent(issuer, id, descent)?;
-        let line = self.line(issuer, descent.position_of(id))?;
-        if line.position.revision > 0
-            && line.mark.closed.is_none()
-            && self.raise_floor(issuer, line.position.tag, Floor::at(line.position.revision, *id))?
-        {
-            // With a random id this may be a mere renewal, which is not worth emptying the log for.
-            self.changes.scrub |= id.continues_a_line();
+    pub fn note_capsule(&mut self, key: &Digest, envelope: &Envelope, descent: Descent) -> Result<()> {
+        let (issuer, id) = (self.issuer_of(key)?, &envelope.claims.bond_id);
+        self.note_descent(&issuer, id, descent)?;
+        let line = self.line(&issuer, descent.position_of(id))?;
+        if line.position.revision == 0 || line.mark.closed.is_some() {
+            return Ok(());
         }
-        Ok(())
+        let (tag, floor) = (line.position.tag, Floor::at(line.position.revision, *id, Some(*key)));
+        if id.continues_a_line() {
+            self.changes.scrub |= self.raise_floor(&issuer, tag, floor)?;
+            return Ok(());
+        }
+        // 0.1.0 sealed it, and it may be a mere renewal, which is not worth emptying the log for.
+        let (items_digest, chosen_at) = (Some(envelope.items_digest()), Some(envelope.claims.issued_at));
+        self.raise_floor(&issuer, tag, Floor { items_digest, chosen_at, ..floor }).map(drop)
     }
 
     /// Takes note of what only a manifest can say: a fork, and the line of a random id.
@@ -129,7 +134,11 @@ impl Ledger<'_> {
             let revision = moved(last.placement.revision);
             let outer = self.line(issuer, start)?;
             let rival = outer.last.as_ref();
-            if outer.other_owner.is_none() && rival.is_none_or(|rival| rival.placement.revision < revision) {
+            let height =
+                |revision, bonded: &Bonded| (revision, bonded.admission.issued_at, bonded.admission.bond_id);
+            if outer.other_owner.is_none()
+                && rival.is_none_or(|rival| height(rival.placement.revision, rival) < height(revision, last))
+            {
                 let placement = Placement { tag: start.tag, revision, ..last.placement };
                 self.carry_admission(&last.admitted.reference, &last.admission, placement)?;
             } else if rival.is_none_or(|rival| rival.admitted.reference != last.admitted.reference) {

@@ -21,7 +21,6 @@ macro_rules! facts {
     ($($variant:ident $fields:tt = $kind:literal, read by $consumer:literal;)+) => {
         #[derive(Clone, Debug, Serialize)]
         #[serde(tag = "kind")]
-        #[expect(clippy::large_enum_variant, reason = "the largest is the commonest")]
         pub(crate) enum Fact {
             $(#[serde(rename = $kind)] $variant $fields,)+
         }
@@ -32,7 +31,6 @@ macro_rules! facts {
             pub(super) fn parse(kind: &str, record: &str) -> serde_json::Result<Self> {
                 #[derive(Deserialize)]
                 #[serde(remote = "Fact")]
-                #[expect(clippy::large_enum_variant, reason = "it is never made")]
                 enum KindFirst {
                     $(#[serde(rename = $kind)] $variant $fields,)+
                 }
@@ -117,8 +115,16 @@ pub(crate) const FORMAT: u32 = 2;
 pub(crate) struct Service {
     pub format: u32,
     pub store_id: String,
-    /// The ids that it had before it was moved.
-    pub formerly: Vec<String>,
+    /// What it was before each move.
+    pub formerly: Vec<Identity>,
+}
+
+/// Tells one store from another, and from its own backups.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Identity {
+    pub store_id: String,
+    /// That of its file, which a backup does not share. A store on a server has none.
+    pub inode: Option<u64>,
 }
 
 /// The decision to take a capsule whose text is new to its line.

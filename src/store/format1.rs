@@ -4,6 +4,7 @@
 
 use super::fact::{Admission, Fact, Placement, Route, Tip};
 use super::ledger::Ledger;
+use super::lines::Line;
 use super::marks::Floor;
 use super::record::Record;
 use super::subject::Subject;
@@ -68,30 +69,50 @@ impl Ledger<'_> {
             Some(record) => self.items_digest(&record)?,
             None => None,
         };
-        let floor = Floor { revision, bond_id: tip.bond_id, items_digest, chosen_at: Some(tip.issued_at) };
+        let floor =
+            Floor { items_digest, chosen_at: Some(tip.issued_at), ..Floor::at(revision, tip.bond_id, None) };
         self.raise_floor(&issuer, tag, floor).map(drop)
     }
 
-    /// Carries over a line's first admission, which says whose it is, and that of its highest generation.
+    /// Carries over a line's first admission, which says whose it is, and each that is ahead of the last.
     fn restate_admission(&mut self, record: &Record, admission: &Admission) -> Result<()> {
         let (issuer, id) = (self.issuer_of(&admission.key)?, &admission.bond_id);
-        let mut line = self.line(&issuer, id.position())?;
-        if line.other_owner.is_some() {
-            // Format 1 let two issuers each have a line of one name. The later gets a tag of its own.
-            let apart = Digest::of(format!("{}/{issuer}", line.position.tag).as_bytes());
-            let start = Position { tag: apart.as_str()[..16].parse()?, revision: 0 };
-            self.fold_into(&issuer, id, line.position.tag, start)?;
-            line = self.line(&issuer, id.position())?;
-        }
-        let is_tip = line.mark.floor.is_some_and(|floor| floor.bond_id == *id);
-        if line.last.is_some_and(|last| !is_tip || last.admitted.reference == record.reference) {
-            return Ok(());
-        }
         let Descent { line: first, generation, .. } = self.recorded_descent(&issuer, id)?;
+        let line = self.own_line(&issuer, id, &first)?;
         let Position { tag, revision } = line.position;
-        let placement =
-            Placement { tag, revision, line: first, generation, items_digest: self.items_digest(record)? };
+        // 0.1.0 took a later sender's bare update for a line of its own.
+        if id.continues_a_line() && revision > 0 {
+            self.raise_floor(&issuer, tag, Floor::at(revision, *id, Some(admission.key)))?;
+        }
+        if let Some(last) = &line.last {
+            let is_tip = line.mark.floor.is_some_and(|floor| floor.bond_id == *id);
+            let is_later =
+                (revision, admission.issued_at) >= (last.placement.revision, last.lease().issued_at);
+            if last.admitted.reference == record.reference || !(is_tip || id.continues_a_line() && is_later) {
+                return Ok(());
+            }
+        }
+        let items_digest = self.items_digest(record)?;
+        let placement = Placement { tag, revision, line: first, generation, items_digest };
         self.carry_admission(&record.reference, admission, placement)
+    }
+
+    /// An issuer's line. Format 1 let an issuer renew another's bond, and that line gets a tag of its own.
+    fn own_line(&mut self, issuer: &IssuerName, id: &BondId, first: &BondId) -> Result<Line> {
+        let line = self.line(issuer, id.position())?;
+        let owner = match self.fact(Subject::format1_bond(first))? {
+            Some(Fact::Accepted(admission)) if first.tag() == line.position.tag => {
+                self.issuer_of(&admission.key)?
+            }
+            _ => *issuer,
+        };
+        if owner == *issuer && line.other_owner.is_none() {
+            return Ok(line);
+        }
+        let apart = Digest::of(format!("{}/{issuer}", line.position.tag).as_bytes());
+        let start = Position { tag: apart.as_str()[..16].parse()?, revision: 0 };
+        self.fold_into(issuer, id, line.position.tag, start)?;
+        self.line(issuer, id.position())
     }
 
     /// The digest of an admission's items, if its text has not been erased.

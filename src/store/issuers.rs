@@ -39,10 +39,13 @@ impl Ledger<'_> {
         Ok(self.records_in("key")?.iter().filter_map(|record| of_name(&record.fact)).collect())
     }
 
+    pub fn key_revoked_at(&mut self, key: &Digest) -> Result<Option<i64>> {
+        let record = self.record(Subject::key(key))?;
+        Ok(record.filter(|record| matches!(record.fact, Fact::KeyRevoked { .. })).map(|record| record.at))
+    }
+
     pub fn is_key_revoked(&mut self, key: &Digest) -> Result<bool> {
-        Ok(self
-            .record(Subject::key(key))?
-            .is_some_and(|record| matches!(record.fact, Fact::KeyRevoked { .. })))
+        Ok(self.key_revoked_at(key)?.is_some())
     }
 
     pub fn check_key(&mut self, key: &Digest) -> Result<()> {

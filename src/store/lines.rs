@@ -104,7 +104,7 @@ impl Closure {
 }
 
 impl Ledger<'_> {
-    /// The marks under a tag, with each issuer under the name that it has now.
+    /// The marks under a tag, as they stand under the keys' present names and revocations.
     pub fn marks(&mut self, tag: Tag) -> Result<Marks> {
         let mut marks = Marks::new(tag);
         if let Some(stored) =
@@ -112,7 +112,10 @@ impl Ledger<'_> {
         {
             marks.revoked = stored.revoked;
             for mark in &stored.issuers {
-                marks.add(Mark { issuer: self.present_name(&mark.issuer)?, ..*mark });
+                let key = mark.floor.and_then(|floor| floor.key);
+                let revoked_at = key.map(|key| self.key_revoked_at(&key)).transpose()?.flatten();
+                let floor = mark.floor.map(|floor| revoked_at.map_or(floor, |time| floor.revoked_at(time)));
+                marks.add(Mark { issuer: self.present_name(&mark.issuer)?, floor, ..*mark });
             }
         }
         Ok(marks)

@@ -51,10 +51,13 @@ pub(crate) struct Floor {
     pub revision: u32,
     /// The capsule that showed it.
     pub bond_id: BondId,
-    /// The digest of the items that won, where the revision has had two texts.
+    /// The key that signed that capsule. Format 1 did not record it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<Digest>,
+    /// The digest of the items that won, where the revision can have two texts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub items_digest: Option<Digest>,
-    /// When that capsule was issued, if format 1 chose it. It chose by time, and its choice stands.
+    /// When that capsule was issued, if 0.1.0 sealed it. Its senders count on the later one winning.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub chosen_at: Option<i64>,
 }
@@ -90,12 +93,12 @@ impl Mark {
 }
 
 impl Floor {
-    pub fn at(revision: u32, bond_id: BondId) -> Self {
-        Self { revision, bond_id, items_digest: None, chosen_at: None }
+    pub fn at(revision: u32, bond_id: BondId, key: Option<Digest>) -> Self {
+        Self { revision, bond_id, key, items_digest: None, chosen_at: None }
     }
 
-    fn height(self) -> (u32, Option<Digest>, Option<i64>) {
-        (self.revision, self.items_digest, self.chosen_at)
+    fn height(self) -> (u32, Option<(i64, BondId)>, Option<Digest>) {
+        (self.revision, self.chosen_at.map(|at| (at, self.bond_id)), self.items_digest)
     }
 
     /// Whether a capsule has been replaced by the one that set this floor.
@@ -105,8 +108,19 @@ impl Floor {
         }
         match (self.items_digest, self.chosen_at) {
             (winner, None) => items_digest < winner,
-            (Some(chosen), Some(_)) => items_digest != Some(chosen),
-            (None, Some(chosen_at)) => (lease.issued_at, lease.bond_id) < (chosen_at, self.bond_id),
+            (Some(winner), _) if items_digest == Some(winner) => false,
+            // At one revision, such an id is that of a renewal, and this one renews the loser.
+            (Some(_), _) if lease.bond_id.continues_a_line() => true,
+            (_, Some(chosen_at)) => (lease.issued_at, lease.bond_id) < (chosen_at, self.bond_id),
+        }
+    }
+
+    /// This floor, once its key has been revoked at a time. What it retired stays retired, but a thief's
+    /// revision from the future does not keep out the updates that the issuer makes from then on.
+    pub fn revoked_at(self, time: i64) -> Self {
+        match u32::try_from(time) {
+            Ok(revision) if revision < self.revision => Self::at(revision, self.bond_id, self.key),
+            _ => self,
         }
     }
 }

@@ -32,6 +32,7 @@ mod subject;
 mod summary;
 mod upgrade;
 
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -45,7 +46,7 @@ pub use engine::Erasure;
 pub(crate) use engine::Hold;
 pub use erase::Pruned;
 pub use fact::Branch;
-pub(crate) use fact::{Admission, Doubt, Fact, Placement, Route, Run, Service, Window};
+pub(crate) use fact::{Admission, Doubt, Fact, Identity, Placement, Route, Run, Service, Window};
 pub use history::{CleanHistory, Entry, HistoryQuery, Reading, verify_export};
 pub(crate) use ledger::Ledger;
 pub(crate) use lines::{Bonded, Closure, Line};
@@ -167,6 +168,11 @@ impl Store {
     /// Which store this is.
     pub(crate) fn service(&self) -> Result<Service> {
         self.read(|ledger| Ok(ledger.service()?.expect("a read is of a store in service")))
+    }
+
+    pub(crate) fn identity(&self, service: &Service) -> Identity {
+        let inode = self.file().and_then(|file| file.metadata().ok()).map(|file| file.ino());
+        Identity { store_id: service.store_id.clone(), inode }
     }
 
     /// The store's file, unless it is on a server.

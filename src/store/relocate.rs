@@ -45,7 +45,7 @@ impl Store {
                 })?;
             }
             let (staged, _) = Staged::copy_of(self, self.0.location.workshop()?)?;
-            staged.store.amend(adopt)?;
+            staged.store.amend(|ledger| adopt(ledger, self))?;
             staged.store.upgrade()?;
             target.engine()?.replace(PATIENCE, &staged, &mut check_blank)?;
         }
@@ -79,11 +79,11 @@ impl Store {
 }
 
 /// Takes the copy of a retired store into service, under a new id. One of format 1 is left to be upgraded.
-fn adopt(ledger: &mut Ledger<'_>) -> Result<()> {
+fn adopt(ledger: &mut Ledger<'_>, retired: &Store) -> Result<()> {
     let (retirement, store_id) = (ledger.fact(Subject::store())?, new_store_id()?);
     ledger.append(Fact::Adopted { store_id: store_id.clone() })?;
     if let Some(Fact::Retired { service: Some(old), .. }) = retirement {
-        let formerly = [old.formerly, vec![old.store_id]].concat();
+        let formerly = [&old.formerly[..], &[retired.identity(&old)]].concat();
         ledger.append(Fact::InService(Service { formerly, ..Service::new(store_id) }))?;
     }
     Ok(())

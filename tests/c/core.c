@@ -180,6 +180,10 @@ void test_builder(void) {
     OK(parabiont_verifier_builder_build(builder, &strict, &err));
     OK(parabiont_verifier_builder_leeway(builder, 5, &err));
     OK(parabiont_verifier_builder_build(builder, &lenient, &err));
+    // A policy for a name that no key has would limit nobody.
+    parabiont_verifier *limited;
+    OK(parabiont_verifier_builder_issuer_policy(builder, S("nobody"), side.policy, &err));
+    FAILS(INVALID, "argument-invalid", parabiont_verifier_builder_build(builder, &limited, &err));
     parabiont_verifier_builder_free(builder);
 
     parabiont_capsule *capsule;

@@ -10,6 +10,10 @@ void test_bonds(void) {
     parabiont_store *missing = UNSET;
     FAILS(ABSENT, "store-absent", parabiont_store_open(S("missing.db"), false, &missing, &err));
     CHECK(missing == NULL);
+    parabiont_revocation nothing;
+    OK(parabiont_store_on_demand(S("missing.db"), &missing, &err));
+    FAILS(ABSENT, "store-absent", parabiont_store_revoke(missing, S("6513270e-269e-4d37-b2a7-4de452e6b438"), &nothing, &err));
+    parabiont_store_free(missing);
 
     party side = party_new(0);
     sent first = pack(side.issuer), second = pack(side.issuer);
@@ -66,7 +70,8 @@ void test_lines(void) {
     SAME(parabiont_capsule_bond_id(capsule).ptr, member(renewal, "bond_id"));
     parabiont_capsule_free(capsule);
 
-    accept_object(&side, TEXT(parabiont_issuer_notice(side.issuer, S(parcel), NULL, 0, &out, &err)));
+    const char *notice = TEXT(parabiont_issuer_notice(side.issuer, S(parcel), S("{\"rotation\":true}"), &out, &err));
+    HOLDS(accept_object(&side, notice), "\"seen\":true");
     read_is_refused(&side, member(renewal, "bond_id"), "revoked");
     party_free(&side);
 }

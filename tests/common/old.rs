@@ -72,7 +72,8 @@ pub fn write_old_store(path: &Path, revocations: usize) {
 #[track_caller]
 pub fn assert_reads_as_before(store: &Store) {
     let receiver = old_receiver(store);
-    for entry in old_objects() {
+    // 0.1.0 did not know that the other had been corrected.
+    for entry in old_objects().into_iter().filter(|entry| entry["name"] != "early-0") {
         let (object, name) = (entry["object"].to_string(), &entry["name"]);
         let id = id_of(&object);
         let read = receiver.read(&id).map(|read| read.state()[0].text.clone());

@@ -183,7 +183,9 @@ fn a_folder_is_drained_only_by_its_own_store_wherever_that_moves() {
     let receiver = |store: &Store| Receiver::new(&verifier_at(NOW), store);
     let (copy, typo) =
         (Store::open(place.path("copy")).unwrap(), Store::on_demand(place.path("typo")).unwrap());
-    for store in [&other.store, &copy, &typo] {
+    place.store.backup(place.path("spare")).unwrap();
+    Store::open(place.path("spare")).unwrap().move_to(place.path("moved-spare")).unwrap();
+    for store in [&other.store, &copy, &typo, &Store::open(place.path("moved-spare")).unwrap()] {
         assert_eq!(reason(receiver(store).receive(&inbox, &Default::default())), Reason::OtherStore);
     }
     place.store.move_to(place.path("moved")).unwrap();

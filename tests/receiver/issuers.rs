@@ -69,6 +69,32 @@ fn a_revoked_key_closes_and_retires_nothing_that_its_successor_signed() {
 }
 
 #[test]
+fn a_thiefs_update_from_the_future_does_not_block_the_line_once_its_key_is_revoked() {
+    let place = Place::new();
+    let (receiver, packed) = (receiver(&place, [Some("a"), Some("a")]), pack("mine"));
+    receiver.accept(&packed.envelope).unwrap();
+    let options = PackOptions { updates: Some(packed.envelope.clone()), rotation: true, ..at(NOW * 2) };
+    let ahead = pack_with(&second(), &["stolen"], &options).unwrap().envelope;
+    receiver.accept(update_by_second(&ahead)).unwrap();
+
+    place.store.revoke_key(&other_key(1).public_key().fingerprint()).unwrap();
+    assert_eq!(reason(receiver.accept(renew(&packed.envelope).parcel)), Reason::Superseded);
+    receiver.accept(update(&packed.envelope, "mine again").envelope).unwrap();
+    assert_eq!(latest_text(&receiver, &packed.bond_id), "mine again");
+}
+
+#[test]
+fn a_missed_notice_by_a_key_that_the_store_has_not_met_stops_reads() {
+    let (place, packed) = (Place::sqlite(), pack("mine"));
+    let receiver = receiver(&place, [Some("a"), Some("a")]);
+    receiver.accept(&packed.envelope).unwrap();
+    let failing = "CREATE TRIGGER failing BEFORE INSERT ON history BEGIN SELECT RAISE(ABORT, 'full'); END";
+    place.tamper().execute_batch(failing).unwrap();
+    let missed = reason(receiver.accept(notice_by_second(&packed.envelope)));
+    assert_eq!(reason(receiver.read(&packed.bond_id)), missed);
+}
+
+#[test]
 fn a_name_that_conflicts_with_the_store_stops_reads_and_keeps_no_line_open() {
     let place = Place::new();
     let (agreed, [mine, other]) = (receiver(&place, [Some("a"), Some("a")]), [pack("x"), pack("y")]);

@@ -27,6 +27,7 @@ fn only_a_valid_first_capsule_or_an_explicit_create_makes_a_store() {
         vec![stripped(&renewal), renewal],
         vec![old("renewed-1")],
         vec![other.clone(), notice(&packed.envelope)],
+        vec![other.clone(), renew(&packed.envelope).parcel],
         vec![other, update(&packed.envelope, "z").envelope],
     ] {
         assert!(receiver.accept_batch(batch).iter().all(Result::is_err));

@@ -28,7 +28,7 @@ fn the_first_use_upgrades_a_store_and_keeps_its_head_and_every_closure() {
 
     let live = store.bonds(&BondQuery { state: Some(BondState::Live), ..Default::default() }).unwrap().items;
     let renewed = live.iter().find(|bond| bond.bond_id == id_of(&old("renewed-3"))).unwrap();
-    assert_eq!((live.len(), renewed.line, renewed.generation), (7, id_of(&old("renewed-0")), 3));
+    assert_eq!((live.len(), renewed.line, renewed.generation), (11, id_of(&old("renewed-0")), 3));
 
     // A process of 0.1.0 checks the first when it opens a store, and the second in every call.
     assert_eq!(sql::<i64>(&place, "PRAGMA user_version"), 2);
@@ -135,6 +135,24 @@ fn a_move_upgrades_the_store() {
     let (place, store) = old_store(0);
     store.move_to(place.path("moved.db")).unwrap();
     assert_reads_as_before(&Store::open(place.path("moved.db")).unwrap());
+}
+
+#[test]
+fn of_two_parcels_of_0_1_0_with_one_generation_the_later_wins() {
+    let [earlier, later] = ["corrected-1-earlier", "corrected-1"].map(old);
+    for order in [[&earlier, &later], [&later, &earlier]] {
+        let place = Place::new();
+        let receiver = old_receiver(&place.store);
+        receiver.accept_batch(order);
+        assert_eq!(reason(receiver.accept(renew(&earlier).parcel)), Reason::Superseded);
+        assert_eq!(latest_text(&receiver, &id_of(&earlier)), "Right.");
+    }
+}
+
+#[test]
+fn an_update_that_0_1_0_took_for_a_new_line_replaces_its_parent() {
+    let (_place, store) = old_store(0);
+    assert_eq!(latest_text(&old_receiver(&store), &id_of(&old("early-0"))), "From a later sender.");
 }
 
 #[test]

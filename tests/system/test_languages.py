@@ -63,4 +63,4 @@ def test_a_python_sender_and_a_go_receiver_hand_over_renew_and_revoke_through_a_
         assert first != second
         assert order("revoke")[1] == "refused revoked"
     assert (python.returncode, go.returncode) == (0, 0)
-    assert not list((desk.path / "inbox").iterdir())
+    assert [file.name for file in (desk.path / "inbox").iterdir()] == [".store"]

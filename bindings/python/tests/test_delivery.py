@@ -4,7 +4,7 @@ import json
 import threading
 
 import pytest
-from support import NOW, TEXT, UNSEEN, fails, pack
+from support import NOW, TEXT, fails, pack
 
 import parabiont
 from parabiont import Refused
@@ -12,9 +12,10 @@ from parabiont import Refused
 
 def test_renewal_supersedes_and_a_notice_closes_the_line(issuer, receiver):
     first = issuer.parcel(pack(issuer, now=NOW - 100).envelope, priority="urgent")
-    second = issuer.renew(first.parcel, bond_id=UNSEEN, now=NOW)
-    assert second[1:] == (UNSEEN, first.bond_id, 1, NOW + 600)
-    third = issuer.parcel(pack(issuer, "changed").envelope, renews=json.loads(second.parcel))
+    second = issuer.renew(first.parcel, now=NOW)
+    assert second[2:] == (first.bond_id, 1, NOW + 600)
+    parent = json.loads(second.parcel)
+    third = issuer.parcel(pack(issuer, "changed", updates=parent).envelope, renews=parent)
     assert ".urgent." in parabiont.inspect(third.parcel).name
     for sealed in first, second, third:
         receiver.accept(sealed.parcel)

@@ -47,9 +47,7 @@ def test_send_read_renew_revoke_and_be_refused(issuer, policy, identity, tmp_pat
             await send(packed.envelope, url)
             text = await read(client)
             assert f"| {TEXT}\n" in text and "issuer: planner" in text
-            await send(
-                issuer.parcel(pack(issuer, "Tuesdays now.").envelope, renews=packed.envelope).parcel, url
-            )
+            await send(pack(issuer, "Tuesdays now.", updates=packed.envelope).envelope, url)
             await send(pack(issuer, "Another line.").envelope, url)
             assert "| Tuesdays now.\n" in await read(client)
 

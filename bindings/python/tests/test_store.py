@@ -44,7 +44,7 @@ def test_revoking_a_key_ends_its_bonds(receiver, store, key, bond_id):
     assert store.revoke_key(key.public_key().fingerprint).seen
     with fails(Refused, "issuer-revoked"):
         receiver.read(bond_id)
-    assert store.prune() == parabiont.Pruned(erased=1, erasure="done")
+    assert store.prune() == parabiont.Pruned(erased=0, erasure="done"), "the text went with the key"
 
 
 def test_a_batch_has_a_result_for_each(issuer, receiver):

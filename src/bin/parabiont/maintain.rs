@@ -23,7 +23,7 @@ pub struct Revoke {
     /// Revoke a key instead: its public key's file, its fingerprint, or its issuer's name for all of its keys
     #[arg(long, visible_alias = "issuer", value_name = "KEY")]
     key: Option<PathBuf>,
-    /// Say which keys and how many texts that would be, and change nothing
+    /// Say which keys and how many texts that would be, and revoke nothing
     #[arg(long, conflicts_with = "bond_id")]
     dry_run: bool,
     #[command(flatten)]
