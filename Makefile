@@ -75,7 +75,7 @@ SUITES ?= cargo tests/c/run tests/packaging/run bindings/python/tests/run bindin
 	tests/postgres/run tests/system/run
 
 test:
-	@.ci/tools c++ cmake go pkg-config valgrind
+	@.ci/tools bindfs c++ cmake go pkg-config strace valgrind
 	@$(MAKE) --no-print-directory stage
 	@$(MAKE) --no-print-directory venv || echo 'There is no venv: the suites that need Python cannot run.'
 	@CARGO='$(CARGO)' $(call within,$(TARGET)/stage) .ci/suites $(SUITES)

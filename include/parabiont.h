@@ -1032,7 +1032,7 @@ parabiont_status parabiont_store_allow_envelopes(const parabiont_store *store,
 #endif
 
 #if defined(PARABIONT_HAS_STORE)
-// Erases the text of expired and closed bonds. Options: {}. Result: {erased, erasure}.
+// Erases the text of expired and closed bonds. Options: {dry_run?}. Result: {erased, erasure}.
 PARABIONT_MUST_USE
 parabiont_status parabiont_store_prune(const parabiont_store *store,
                                        const char *options,
@@ -1042,7 +1042,8 @@ parabiont_status parabiont_store_prune(const parabiont_store *store,
 #endif
 
 #if defined(PARABIONT_HAS_STORE)
-// Removes the expired objects from a delivery folder's refused/. Options: {folder}. Result: {removed}.
+// Removes expired objects and week-old junk from a delivery folder's refused/. Options: {folder, dry_run?}.
+// Result: {removed}.
 PARABIONT_MUST_USE
 parabiont_status parabiont_store_prune_folder(const parabiont_store *store,
                                               const char *options,
@@ -1063,7 +1064,7 @@ parabiont_status parabiont_store_backup(const parabiont_store *store,
 #endif
 
 #if defined(PARABIONT_HAS_STORE)
-// Rebuilds another store from this one, a backup, undoing none of its closures. Options: {location}.
+// Rebuilds another store from this one, a backup, undoing none of its closures. Options: {location, merge?}.
 // Result: {backup, carried, unreadable, had_live_store, erasure}.
 PARABIONT_MUST_USE
 parabiont_status parabiont_store_restore_to(const parabiont_store *store,
@@ -1083,6 +1084,17 @@ parabiont_status parabiont_store_move_to(const parabiont_store *store,
                                          size_t options_len,
                                          parabiont_buffer **out,
                                          parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Puts the store back into service after a move that was broken off. Options: {}.
+// Result: {history: "clean", head}.
+PARABIONT_MUST_USE
+parabiont_status parabiont_store_undo_move(const parabiont_store *store,
+                                           const char *options,
+                                           size_t options_len,
+                                           parabiont_buffer **out,
+                                           parabiont_error **err);
 #endif
 
 // Makes a verifier of one policy and one key. For more, use a parabiont_verifier_builder.

@@ -23,7 +23,7 @@ pub struct Issuer {
 }
 
 /// Options of [`Issuer::pack`].
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, derive_more::Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct PackOptions {
     /// The id of a new line's first bond; random by default.
@@ -34,16 +34,18 @@ pub struct PackOptions {
     /// Fail if an item that the review approves is withheld.
     pub strict: bool,
     /// Any envelope or parcel of the line whose text this one replaces.
+    #[debug(skip)]
     pub updates: Option<String>,
     /// This issuer's earlier key signed `updates`. Receivers must trust both keys under one name.
     pub rotation: bool,
 }
 
 /// A signed envelope, and what was left out of it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, derive_more::Debug, Serialize)]
 #[non_exhaustive]
 pub struct Packed {
     /// The envelope, as canonical JSON.
+    #[debug(skip)]
     pub envelope: String,
     /// The id under which a receiver records it.
     pub bond_id: BondId,
@@ -54,14 +56,16 @@ pub struct Packed {
 }
 
 /// Options of [`Issuer::parcel`].
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, derive_more::Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ParcelOptions {
     /// The sealed priority: that of `renews`, or else `normal`, by default.
     pub priority: Option<String>,
     /// The envelope or parcel that this one updates, for the manifest to name as its parent.
+    #[debug(skip)]
     pub renews: Option<String>,
     /// The envelope or parcel of a closed bond, which this new line goes on from.
+    #[debug(skip)]
     pub fork_of: Option<String>,
 }
 
@@ -74,10 +78,11 @@ pub struct RenewOptions {
 }
 
 /// A parcel, and its place in its line.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, derive_more::Debug, Serialize)]
 #[non_exhaustive]
 pub struct Sealed {
     /// The parcel, as canonical JSON.
+    #[debug(skip)]
     pub parcel: String,
     /// The id under which a receiver records it.
     pub bond_id: BondId,

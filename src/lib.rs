@@ -26,6 +26,7 @@
 struct Manual;
 
 // From the bottom layer up: a module imports only those above it in this list.
+mod descriptors;
 mod error;
 
 mod canonical;
@@ -78,9 +79,9 @@ pub use {
     receiver::{AcceptOptions, Decision, HandOverOptions, Handover, Receiver},
     store::{
         Bond, BondQuery, BondState, Branch, Capabilities, CleanHistory, Closer, DecisionStatus, Disagreement,
-        Entry, Erasure, HistoryQuery, KeyRevocation, Outcome, Page, PageQuery, Pruned, Question,
-        QuestionQuery, QuestionState, Reading, ReceiptAttempt, ReceiptState, RecordKind, Refusals,
-        Relationship, RelationshipState, Restored, Revocation, RevokeKeyOptions, StateSet, Store,
-        capabilities, verify_export,
+        Entry, Erasure, HistoryQuery, KeyRevocation, Outcome, Page, PageQuery, PruneOptions, Pruned,
+        Question, QuestionQuery, QuestionState, Reading, ReceiptAttempt, ReceiptState, RecordKind, Refusals,
+        Relationship, RelationshipState, RestoreOptions, Restored, Revocation, RevokeKeyOptions, StateSet,
+        Store, capabilities, verify_export,
     },
 };

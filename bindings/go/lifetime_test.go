@@ -21,7 +21,7 @@ func TestEveryMethodFailsCleanlyAfterClose(t *testing.T) {
 		value := reflect.ValueOf(handle)
 		for i := 0; i < value.NumMethod(); i++ {
 			switch value.Type().Method(i).Name {
-			case "Close", "Abandon", "HandOver", "Watch":
+			case "Close", "Abandon", "HandOver", "Watch", "Format", "LogValue":
 				continue
 			}
 			method, arguments := value.Method(i), []reflect.Value{}

@@ -12,8 +12,16 @@ type Pruned struct {
 }
 
 // Prune erases the text of expired and closed bonds.
-func (s *Store) Prune() (Pruned, error) {
-	return answer[Pruned](nil, func(c *call) status {
+func (s *Store) Prune() (Pruned, error) { return s.PruneWith(nil) }
+
+// PruneOptions are the options of [Store.PruneWith].
+type PruneOptions struct {
+	DryRun bool `json:"dry_run,omitempty"` // Only count. Then the store's clock may be ahead of the system's.
+}
+
+// PruneWith is [Store.Prune], with options.
+func (s *Store) PruneWith(options *PruneOptions) (Pruned, error) {
+	return answer[Pruned](options, func(c *call) status {
 		return C.parabiont_store_prune(s.ptr, c.options, c.optionsLen, &c.out, &c.err)
 	}, s)
 }
@@ -35,8 +43,16 @@ type Restored struct {
 }
 
 // RestoreTo rebuilds the store at location from this one, a backup, undoing none of its closures.
-func (s *Store) RestoreTo(location string) (Restored, error) {
-	return answer[Restored](fields{"location": location}, func(c *call) status {
+func (s *Store) RestoreTo(location string) (Restored, error) { return s.RestoreWith(location, nil) }
+
+// RestoreOptions are the options of [Store.RestoreWith].
+type RestoreOptions struct {
+	Merge bool // This may be the backup of another store, and the two become one.
+}
+
+// RestoreWith is [Store.RestoreTo], with options.
+func (s *Store) RestoreWith(location string, options *RestoreOptions) (Restored, error) {
+	return answer[Restored](fields{"location": location, "merge": options != nil && options.Merge}, func(c *call) status {
 		return C.parabiont_store_restore_to(s.ptr, c.options, c.optionsLen, &c.out, &c.err)
 	}, s)
 }
@@ -46,6 +62,13 @@ func (s *Store) RestoreTo(location string) (Restored, error) {
 func (s *Store) MoveTo(location string) (CleanHistory, error) {
 	return answer[CleanHistory](fields{"location": location}, func(c *call) status {
 		return C.parabiont_store_move_to(s.ptr, c.options, c.optionsLen, &c.out, &c.err)
+	}, s)
+}
+
+// UndoMove puts the store back into service after a move that was broken off.
+func (s *Store) UndoMove() (CleanHistory, error) {
+	return answer[CleanHistory](nil, func(c *call) status {
+		return C.parabiont_store_undo_move(s.ptr, c.options, c.optionsLen, &c.out, &c.err)
 	}, s)
 }
 

@@ -76,11 +76,14 @@ func (r *Receiver) Watch(ctx context.Context, folder string, handle func(Handled
 	return ctx.Err()
 }
 
-// PruneFolder removes the expired objects from a delivery folder's refused/, and returns how many.
-func (s *Store) PruneFolder(folder string) (int, error) {
+// PruneFolder removes expired objects and week-old junk from a delivery folder's refused/, and counts them.
+func (s *Store) PruneFolder(folder string) (int, error) { return s.PruneFolderWith(folder, nil) }
+
+// PruneFolderWith is [Store.PruneFolder], with options.
+func (s *Store) PruneFolderWith(folder string, options *PruneOptions) (int, error) {
 	result, err := answer[struct {
 		Removed int `json:"removed"`
-	}](fields{"folder": folder}, func(c *call) status {
+	}](fields{"folder": folder, "dry_run": options != nil && options.DryRun}, func(c *call) status {
 		return C.parabiont_store_prune_folder(s.ptr, c.options, c.optionsLen, &c.out, &c.err)
 	}, s)
 	return result.Removed, err

@@ -199,6 +199,15 @@ func TestBackupRestoreAndMove(t *testing.T) {
 
 	restored := must(OpenStore(s.path))
 	defer restored.Close()
+	other := newSite(t, newParty(0), nil)
+	fails(t, errOf(backup.RestoreTo(other.path)), ReasonOtherStore)
+	must(backup.RestoreWith(other.path, &RestoreOptions{Merge: true}))
+	later := must(other.store.At(now.AddDate(100, 0, 0)))
+	fails(t, errOf(later.Prune()), ReasonArgumentInvalid)
+	equal(t, must(later.PruneWith(&PruneOptions{DryRun: true})).Erased, 1)
+	equal(t, must(later.PruneFolderWith(folder, &PruneOptions{DryRun: true})), 0)
+
+	must(restored.UndoMove())
 	arrived := must(restored.MoveTo(folder + "/moved.db"))
 	equal(t, strings.HasSuffix(fails(t, errOf(restored.Revoke(someID)), ReasonStoreRetired).Successor, "moved.db"), true)
 	moved := must(OpenStore(folder + "/moved.db"))

@@ -4,6 +4,7 @@
 //! U+0020.
 
 mod digest;
+mod escape;
 pub(crate) mod read;
 
 use serde::Serialize;
@@ -85,7 +86,7 @@ impl Canonical for Raw<'_> {
 
 impl Canonical for String {
     fn write(&self, out: &mut Vec<u8>) {
-        json_escape_simd::escape_into(self, out);
+        escape::write_quoted(self, out);
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::fs::File;
 use std::io::Read;
 use std::marker::PhantomData;
 use std::path::Path;
@@ -10,6 +9,7 @@ use std::path::Path;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, IgnoredAny};
 
+use crate::descriptors;
 use crate::error::{Error, Reason, Result};
 
 /// The largest signed object, candidate or review, in bytes.
@@ -25,7 +25,7 @@ pub fn read_bounded(input: impl Read, limit: usize) -> std::io::Result<Vec<u8>> 
 
 /// Parses a file, and names it in any failure.
 pub(crate) fn load<T>(path: &Path, limit: usize, parse: impl FnOnce(Vec<u8>) -> Result<T>) -> Result<T> {
-    let bytes = File::open(path).and_then(|file| read_bounded(file, limit));
+    let bytes = descriptors::open_to_read(path).and_then(|file| read_bounded(file, limit));
     parse(bytes.map_err(|cause| Error::file(path, cause))?).map_err(|error| error.about(path.display()))
 }
 

@@ -25,7 +25,7 @@ words! {
 }
 
 /// One piece of context.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, derive_more::Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Item {
     /// Unique within the capsule.
@@ -37,6 +37,7 @@ pub struct Item {
     /// 1 to 10,000 code points.
     #[serde(deserialize_with = "text")]
     #[schemars(length(min = 1, max = MAX_TEXT_CHARS))]
+    #[debug(skip)]
     pub text: String,
 }
 

@@ -10,14 +10,32 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{CWD, RenameFlags, renameat_with};
-
 use super::publish::{read_regular, unavailable};
 use crate::error::Result;
-use crate::{files, keys};
+use crate::{descriptors, files, keys};
 
 const CLAIM_PREFIX: &str = ".claim-";
 pub(super) const REFUSED: &str = "refused";
+
+/// How uploaders end the name of a file that they are still writing, and will then rename.
+const UPLOADING: [&str; 10] = [
+    ".filepart",
+    ".part",
+    ".partial",
+    ".tmp",
+    ".temp",
+    ".crdownload",
+    ".download",
+    ".uploading",
+    ".!sync",
+    "._copying_",
+];
+
+/// Whether a file of this name has arrived, and is not somebody's work in progress.
+pub(super) fn is_delivered(name: &OsStr) -> bool {
+    let name = name.to_string_lossy().to_ascii_lowercase();
+    !name.starts_with('.') && !UPLOADING.iter().any(|ending| name.ends_with(ending))
+}
 
 pub(super) struct Listing {
     /// The first published files after the cursor, in the order of their names and so of time.
@@ -41,12 +59,12 @@ impl Listing {
 
     fn read(folder: &Path, after: &OsStr, limit: usize) -> io::Result<Self> {
         let mut listing = Self { names: BTreeSet::new(), more: false, claims: Vec::new() };
-        for entry in fs::read_dir(folder)? {
+        for entry in descriptors::list(folder)? {
             let entry = entry?;
             let (name, Ok(kind)) = (entry.file_name(), entry.file_type()) else { continue };
             if kind.is_dir() && name.as_encoded_bytes().starts_with(CLAIM_PREFIX.as_bytes()) {
                 listing.claims.push(entry.path());
-            } else if kind.is_file() && !name.as_encoded_bytes().starts_with(b".") && *name > *after {
+            } else if kind.is_file() && is_delivered(&name) && *name > *after {
                 listing.names.insert(name);
                 if listing.names.len() > limit {
                     listing.names.pop_last();
@@ -72,7 +90,7 @@ impl Claim {
             (folder.join(format!(".staged-{token}")), folder.join(format!("{CLAIM_PREFIX}{token}")));
         // It takes its name only once it is locked, so that nobody takes it for a dead one.
         let made = fs::create_dir(&staged).and_then(|()| {
-            let lock = File::open(&staged)?;
+            let lock = descriptors::open_to_read(&staged)?;
             lock.lock()?;
             fs::rename(&staged, &path).map(|()| lock)
         });
@@ -80,14 +98,14 @@ impl Claim {
     }
 
     fn adopt(folder: &Path, path: &Path) -> Option<Self> {
-        let lock = File::open(path).ok().filter(|lock| lock.try_lock().is_ok())?;
+        let lock = descriptors::open_to_read(path).ok().filter(|lock| lock.try_lock().is_ok())?;
         Some(Self { folder: folder.into(), path: path.into(), _lock: lock })
     }
 
     /// Takes the file that was read as `seen`. Says no if another receiver was first, or it changed.
     pub fn take(&self, name: &OsStr, seen: &Metadata) -> Result<bool> {
         let (from, claimed) = (self.folder.join(name), self.path.join(name));
-        match renameat_with(CWD, &from, CWD, &claimed, RenameFlags::NOREPLACE).map_err(io::Error::from) {
+        match fs::rename(&from, &claimed) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(false),
             Err(cause) => Err(unavailable(&from, cause)),
             Ok(()) => Ok(claimed
@@ -104,7 +122,7 @@ impl Claim {
     pub fn release(&self, name: &OsStr, folder: &Path) -> io::Result<()> {
         let (from, mut to) = (self.path.join(name), folder.join(name));
         loop {
-            match renameat_with(CWD, &from, CWD, &to, RenameFlags::NOREPLACE).map_err(io::Error::from) {
+            match files::rename_unless_taken(&from, &to) {
                 Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {}
                 moved => return moved,
             }
@@ -121,7 +139,7 @@ impl Claim {
 impl Drop for Claim {
     fn drop(&mut self) {
         // What cannot be put back now stays here, for the next listing to find.
-        for entry in fs::read_dir(&self.path).into_iter().flatten().flatten() {
+        for entry in descriptors::list(&self.path).into_iter().flatten().flatten() {
             let _ = self.release(&entry.file_name(), &self.folder);
         }
         let _ = fs::remove_dir(&self.path);

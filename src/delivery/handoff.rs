@@ -1,20 +1,20 @@
 //! Handoff windows (CEP 11.1): moving an unclaimed object to a second folder.
 
 use std::ffi::OsStr;
-use std::fs::{self, Metadata};
+use std::fs::Metadata;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::folder::{Claim, Listing};
+use super::folder::{Claim, Listing, is_delivered};
 use super::publish::{PublishOptions, check_still_fresh, handoff_marker, place, read_regular, unavailable};
 use super::route::reroute;
 use crate::context::Name;
 use crate::error::{Error, Reason, Result, words};
-use crate::files;
 use crate::objects::{Notification, ObjectType, SignedObject, Surface};
 use crate::store::{Fact, Store, Subject, Window};
+use crate::{descriptors, files};
 
 /// A published object, and where it goes if nobody claims it.
 #[derive(Clone, Debug, Deserialize)]
@@ -132,8 +132,8 @@ impl Store {
                 files::create(&marker, b"")?;
             }
             // Notices and renewals that wait beside it go too, and first.
-            for entry in fs::read_dir(from).map_err(|cause| unavailable(from, cause))?.flatten() {
-                if let Some(name) = entry.file_name().to_str().filter(|name| !name.starts_with('.'))
+            for entry in descriptors::list(from).map_err(|cause| unavailable(from, cause))?.flatten() {
+                if let Some(name) = entry.file_name().to_str().filter(|name| is_delivered(name.as_ref()))
                     && let Ok(Some(follower)) = find(&entry.path())
                     && follower.object.line().is_some_and(|theirs| theirs.tag() == line.tag())
                     && check_still_fresh(&follower.object, self.now()).is_ok()

@@ -6,6 +6,8 @@ mod folder;
 mod handoff;
 #[cfg(feature = "store")]
 mod owner;
+#[cfg(feature = "store")]
+mod prune;
 mod publish;
 #[cfg(feature = "store")]
 mod receive;

@@ -47,7 +47,7 @@ pub(super) fn check_owner(folder: &Path, store: &Store) -> Result<()> {
     let path = folder.join(OWNER);
     let written = files::stage(&path, text.as_bytes(), READABLE).and_then(|staged| match owner {
         Some(_predecessor) => files::replace(staged, &path),
-        None => files::link(staged, &path),
+        None => files::place(staged, &path),
     });
     match written {
         Err(cause) if cause.kind() == ErrorKind::AlreadyExists => check_owner(folder, store),

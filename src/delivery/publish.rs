@@ -11,7 +11,7 @@ use crate::canonical::read::{MAX_OBJECT_BYTES, read_bounded};
 use crate::context::BondId;
 use crate::error::{Error, Progress, Reason, Result};
 use crate::objects::{Notification, NotificationMetadata, SignedObject, check_fresh};
-use crate::{clock, files};
+use crate::{clock, descriptors, files};
 
 /// The receiver may be another user, so the folder's group can read. Nobody else can.
 const PUBLISHED: u32 = 0o640;
@@ -63,7 +63,7 @@ pub(super) fn place(
     check_still_fresh(object, clock::now(options.now))?;
     let name = object.surface(options.priority.as_deref())?.name;
     let path = std::path::absolute(folder).map_err(|cause| Error::file(folder, cause))?.join(&name);
-    match files::stage(&path, bytes, PUBLISHED).and_then(|staged| files::link(staged, &path)) {
+    match files::stage(&path, bytes, PUBLISHED).and_then(|staged| files::place(staged, &path)) {
         Err(cause) if cause.kind() == ErrorKind::AlreadyExists => match read_regular(&path) {
             Ok(Some((there, _)))
                 if SignedObject::parse(&there).is_ok_and(|there| there.digest() == object.digest()) => {}
@@ -99,7 +99,10 @@ pub(super) fn check_still_fresh(object: &SignedObject, now: i64) -> Result<()> {
 
 /// Reads a plain file. A link is not followed, and a pipe is not waited for.
 pub(super) fn read_regular(path: &Path) -> std::io::Result<Option<(Vec<u8>, std::fs::Metadata)>> {
-    let file = File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path)?;
+    let file = descriptors::open(
+        path,
+        File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK),
+    )?;
     let metadata = file.metadata()?;
     if !metadata.is_file() || metadata.len() > MAX_OBJECT_BYTES as u64 {
         return Ok(None);

@@ -13,10 +13,10 @@ use super::folder::{Claim, Listing, REFUSED, refused_folder};
 use super::owner::{check_owner, has_owner};
 use super::publish::{read_regular, unavailable};
 use crate::error::{Class, Error, Reason, Result, visible, words};
-use crate::files;
 use crate::objects::{Notification, ObjectType, SignedObject, Surface};
 use crate::receiver::{Arrival, BATCH_BYTES, BATCH_OBJECTS, Decision, Demand, Receiver};
-use crate::store::{Page, Store, checked_limit};
+use crate::store::{Page, checked_limit};
+use crate::{descriptors, files};
 
 const DEFAULT_LIMIT: usize = 4096;
 
@@ -99,7 +99,7 @@ impl Receiver {
     ///
     /// A folder belongs to the first store that it is received into.
     ///
-    /// Links, pipes, subfolders and names with a leading dot are left alone. Receivers on one store
+    /// Links, pipes, subfolders and an uploader's temporary names are left alone. Receivers on one store
     /// can share a folder, and a kill at any point neither loses nor doubles a bond.
     pub fn receive(&self, folder: impl AsRef<Path>, options: &ReceiveOptions) -> Result<Page<Handled>> {
         let (folder, limit) = (folder.as_ref(), checked_limit(options.limit, DEFAULT_LIMIT)?);
@@ -163,7 +163,7 @@ impl Drain<'_> {
         }
         let staging = files::staging_prefix(Path::new(&name));
         let mut entries =
-            fs::read_dir(self.source).map_err(|cause| unavailable(self.source, cause))?.flatten();
+            descriptors::list(self.source).map_err(|cause| unavailable(self.source, cause))?.flatten();
         Err(if entries.any(|entry| entry.file_name().to_string_lossy().starts_with(&staging)) {
             Reason::NotPublished.because(format!("{name} is still being written; try again"))
         } else {
@@ -297,28 +297,5 @@ impl Drain<'_> {
             _ => claim.remove(name).ok().map(|()| Fate::Removed),
         };
         disposed.unwrap_or(Fate::Left)
-    }
-}
-
-impl Store {
-    /// Removes the expired objects from a delivery folder's `refused/`, and returns how many.
-    pub fn prune_folder(&self, folder: impl AsRef<Path>) -> Result<u64> {
-        let folder = folder.as_ref();
-        Listing::of(folder, OsStr::new(""), 1)?;
-        let Some(refused) = refused_folder(folder) else { return Ok(0) };
-        let mut removed = 0;
-        for entry in fs::read_dir(&refused).map_err(|cause| unavailable(&refused, cause))?.flatten() {
-            let object = read_regular(&entry.path())
-                .ok()
-                .flatten()
-                .and_then(|(bytes, _)| SignedObject::parse(&bytes).ok());
-            if object
-                .and_then(|object| object.lifetime().1)
-                .is_some_and(|expires_at| expires_at <= self.now())
-            {
-                removed += u64::from(fs::remove_file(entry.path()).is_ok());
-            }
-        }
-        Ok(removed)
     }
 }

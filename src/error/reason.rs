@@ -143,7 +143,7 @@ reasons! {
         NoIdentity = "no-identity",
         /// The line was handed off to another folder, so it must be published through the sender's store.
         HandedOff = "handed-off",
-        /// The delivery folder belongs to another store.
+        /// The delivery folder or the backup belongs to another store.
         OtherStore = "other-store",
         /// This build lacks the feature that the call needs.
         NotBuilt = "not-built",

@@ -40,11 +40,9 @@ pub(crate) struct Claims {
 impl Claims {
     /// The bytes that the signature covers.
     pub fn canonical(&self) -> Vec<u8> {
-        // Room that is never touched is free, and generous room pays twice. The escaper asks for six
-        // times a text's length. And glibc keeps twice its largest block between calls, which then
-        // covers every copy of the text, instead of paging them all in afresh each time.
-        let lengths = || self.state.iter().map(|item| item.text.len());
-        let text = lengths().sum::<usize>() * 3 + lengths().max().unwrap_or(0) * 6;
+        // Room that is never touched is free. And glibc keeps twice its largest block between calls, which
+        // then covers every copy of the text, instead of paging them all in afresh each time.
+        let text = self.state.iter().map(|item| item.text.len()).sum::<usize>() * 3;
         let mut out = Vec::with_capacity(512 + self.state.len() * 256 + text);
         canonical::object(
             &mut out,

@@ -11,10 +11,11 @@ use crate::canonical::{self, Canonical, Digest, Plain, Raw, read};
 use crate::error::{Error, Reason, Spelled};
 use crate::keys::{PrivateKey, Signature};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, derive_more::Debug)]
 pub(crate) struct Envelope {
     pub claims: Claims,
     /// The canonical capsule, whatever spelling it arrived in.
+    #[debug(skip)]
     pub canonical: Vec<u8>,
     pub signature: Signature,
     digest: OnceLock<Digest>,

@@ -8,7 +8,7 @@ use crate::canonical::Digest;
 use crate::error::{Error, Reason, Result};
 
 /// What an object says about itself. Nothing in it has been checked against a trusted key.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, derive_more::Debug, Serialize)]
 #[non_exhaustive]
 pub struct Inspection {
     /// Always unknown, for the reason `not-checked`.
@@ -23,6 +23,7 @@ pub struct Inspection {
     /// Whether a parcel's signatures fit the keys that it carries. A forger's parcel can pass this.
     pub internally_consistent: Option<bool>,
     /// The object itself.
+    #[debug(skip)]
     pub claimed: Value,
 }
 

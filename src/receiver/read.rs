@@ -80,23 +80,21 @@ impl Receiver {
                 Ok(Some(handover)) => return Ok(handover),
                 Ok(None) => {}
                 Err(error) if error.class() == Class::Refused => {
-                    return Err(self.record_refused_hand_over(options.bond_id, error));
+                    return Err(self.record_refused_hand_over(options, error));
                 }
                 Err(error) => return Err(error),
             }
         }
     }
 
-    fn record_refused_hand_over(&self, id: Option<BondId>, error: Error) -> Error {
+    fn record_refused_hand_over(&self, options: &HandOverOptions, error: Error) -> Error {
+        let id = options.bond_id;
+        let claims = [("bond_id", id.map(|id| id.to_string())), ("consumer", options.consumer.clone())];
+        let claims = claims.into_iter().filter_map(|(field, claim)| Some((field, claim?))).collect();
         let recorded = self.store.write_within(REFUSAL_PATIENCE, |ledger| {
             let line = id.map(|id| ledger.line_of(&id)).transpose()?.flatten();
             let digest = line.and_then(|line| line.last).map(|last| last.lease().content_digest);
-            let refusal = Refusal::new(
-                &error,
-                "hand-over",
-                digest,
-                id.iter().map(|id| ("bond_id", id.to_string())).collect(),
-            );
+            let refusal = Refusal::new(&error, "hand-over", digest, claims);
             Ok(self.record_refusal(ledger, error.clone(), refusal, true))
         });
         recorded.map_or_else(|_| unrecorded(error), |(error, _)| error)

@@ -9,6 +9,9 @@ use super::copy::Staged;
 use crate::context::Name;
 use crate::error::{Result, words};
 
+/// How many refusals an engine keeps: the latest. Each is under 1 KiB, so the log stays within 32 MiB.
+pub(crate) const REFUSALS_KEPT: i64 = 30_000;
+
 /// A row of the history, as it was found.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Row {
@@ -44,7 +47,9 @@ pub(crate) struct Ends {
     pub last: Option<Row>,
     /// The head row's number and hash.
     pub head: Option<(i64, String)>,
+    /// The number of the latest refusal.
     pub refusals_kept: i64,
+    /// How many refusals format 1 only counted, once its log was full.
     pub refusals_dropped: i64,
     /// Whether this connection has the right to add to the history.
     pub may_append: bool,

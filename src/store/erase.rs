@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Store;
 use super::engine::Erasure;
@@ -10,8 +10,9 @@ use super::fact::{Admission, Doubt, Fact};
 use super::ledger::Ledger;
 use super::record::Record;
 use super::subject::Subject;
+use crate::clock;
 use crate::context::{MAX_ITEMS, RelationshipId};
-use crate::error::Result;
+use crate::error::{Reason, Result};
 
 /// A step looks at this many texts, and ends early once it has chosen this many items.
 const STEP_TEXTS: usize = 256;
@@ -19,6 +20,14 @@ const STEP_ITEMS: usize = 1000;
 
 /// Longer than a waiting writer sleeps between its tries.
 const PAUSE: Duration = Duration::from_millis(2);
+
+/// Options of [`Store::prune_with`].
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PruneOptions {
+    /// Only count. Then the store's clock may be ahead of the system's.
+    pub dry_run: bool,
+}
 
 /// What pruning did.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -42,7 +51,24 @@ pub(super) enum Sweep<'a> {
 impl Store {
     /// Erases the text of every expired or closed bond and question. Ids and history stay.
     pub fn prune(&self) -> Result<Pruned> {
-        self.sweep(Sweep::Spent, false)
+        self.prune_with(&PruneOptions::default())
+    }
+
+    /// [`Self::prune`], with options.
+    pub fn prune_with(&self, options: &PruneOptions) -> Result<Pruned> {
+        self.time_for_pruning(options)?;
+        self.sweep(Sweep::Spent, options.dry_run)
+    }
+
+    /// The store's time, unless pruning by it would erase what is still live.
+    pub(crate) fn time_for_pruning(&self, options: &PruneOptions) -> Result<i64> {
+        let now = self.now();
+        match now.saturating_sub(clock::now(None)) {
+            ahead @ 1.. if !options.dry_run => Err(Reason::ArgumentInvalid.because(format!(
+                "that time is {ahead} seconds ahead of the system's clock, so live text would be erased; only a dry run may look ahead"
+            ))),
+            _ => Ok(now),
+        }
     }
 
     /// Erases texts or, on a dry run, only counts them.

@@ -12,7 +12,7 @@ use super::refusals::Refusal;
 use super::subject::Subject;
 use crate::canonical::Digest;
 use crate::context::{BondId, IssuerName, Name, RelationshipId, Tag};
-use crate::error::words;
+use crate::error::{Error, Reason, words};
 use crate::keys::Signature;
 use crate::objects::{Descent, Head, Lease, Member, ObjectType, Relationship, Signed, Verdict};
 
@@ -47,6 +47,7 @@ facts! {
     Adopted { store_id: String } = "adopted", read by "the upgrade from format 1";
     Upgrading { store_id: String, done: i64, last: i64 } = "upgrading", read by "every call, which then goes on with the upgrade";
     InService(Service) = "in-service", read by "every call, and receive, to tell whose a folder is";
+    Moving { successor: String, service: Service } = "moving", read by "move, and every other call, which then answers unknown";
     Retired { successor: String, #[serde(skip_serializing_if = "Option::is_none")] service: Option<Service> }
         = "retired", read by "every call, which then answers unknown";
     Restored { backup: Head, carried: u64, unreadable: u64 } = "restored", read by "history";
@@ -282,6 +283,31 @@ impl Doubt {
 }
 
 impl Fact {
+    /// The answer to every call, if this is the latest fact about the store and takes it out of service.
+    pub fn out_of_service(&self) -> Option<Error> {
+        let (message, successor) = match self {
+            Self::Moving { successor, .. } => (
+                format!(
+                    "this store is being moved to {successor}; if that was broken off, move it again or undo the move"
+                ),
+                successor,
+            ),
+            Self::Retired { successor, .. } => (
+                format!(
+                    "this store has moved to {successor}; use that one, after running the move again if it was broken off"
+                ),
+                successor,
+            ),
+            _ => return None,
+        };
+        Some(Reason::StoreRetired.because(message).with("successor", successor))
+    }
+
+    /// Whether a text is kept beside the record of this fact, until it is erased.
+    pub fn has_text(&self) -> bool {
+        matches!(self, Self::Accepted(_) | Self::Questioned(_))
+    }
+
     /// The admission in this fact, if it has a place in a line.
     pub fn placed(&self) -> Option<(&Admission, Placement)> {
         match self {
@@ -322,6 +348,7 @@ impl Fact {
             | Self::Adopted { .. }
             | Self::Upgrading { .. }
             | Self::InService(_)
+            | Self::Moving { .. }
             | Self::Retired { .. } => Subject::store(),
             Self::Pruned { .. } => Subject::prune(),
             Self::Renumbered { decision_ref, .. } => Subject::renumbered(decision_ref),

@@ -36,10 +36,14 @@ impl<'a> Ledger<'a> {
         match self.fact(Subject::store())? {
             Some(Fact::InService(service)) if service.format == FORMAT => Ok(Some(service)),
             Some(Fact::InService(Service { format, .. })) => Err(super::later_format(format)),
-            Some(Fact::Retired { successor, .. }) => Err(super::retired(successor)),
-            Some(_) => Ok(None),
+            Some(fact) => fact.out_of_service().map_or(Ok(None), Err),
             None => Err(bad(1, "is missing")),
         }
+    }
+
+    pub fn has_old_format(&mut self) -> Result<bool> {
+        let fact = self.fact(Subject::store())?;
+        Ok(matches!(fact, Some(Fact::Created { .. } | Fact::Adopted { .. } | Fact::Upgrading { .. })))
     }
 
     /// Fails if nothing could be appended, as a notice would have to be.

@@ -47,6 +47,7 @@ impl Ledger<'_> {
             | Fact::Adopted { .. }
             | Fact::Upgrading { .. }
             | Fact::InService(_)
+            | Fact::Moving { .. }
             | Fact::Retired { .. }
             | Fact::Renumbered { .. }
             | Fact::Carried(_)

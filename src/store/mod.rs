@@ -9,6 +9,7 @@ mod decisions;
 mod engine;
 mod erase;
 mod fact;
+mod fork;
 mod format1;
 mod history;
 mod issuers;
@@ -44,7 +45,7 @@ pub use decisions::{DecisionStatus, Outcome, ReceiptAttempt, ReceiptState};
 pub(crate) use decisions::{receipt_for, receipted};
 pub use engine::Erasure;
 pub(crate) use engine::Hold;
-pub use erase::Pruned;
+pub use erase::{PruneOptions, Pruned};
 pub use fact::Branch;
 pub(crate) use fact::{Admission, Doubt, Fact, Identity, Placement, Route, Run, Service, Window};
 pub use history::{CleanHistory, Entry, HistoryQuery, Reading, verify_export};
@@ -59,7 +60,7 @@ pub(crate) use record::{Record, damaged};
 pub use refusals::Refusals;
 pub(crate) use refusals::{Refusal, claimed};
 pub use relationships::{Relationship, RelationshipState};
-pub use restore::Restored;
+pub use restore::{RestoreOptions, Restored};
 pub use revoke::{KeyRevocation, Revocation, RevokeKeyOptions};
 pub(crate) use subject::Subject;
 
@@ -330,12 +331,6 @@ fn later_format(format: u32) -> Error {
         "this store has format {format}, and this version reads up to format {}; upgrade",
         fact::FORMAT
     ))
-}
-
-fn retired(successor: String) -> Error {
-    Reason::StoreRetired
-        .because(format!("this store has moved to {successor}; use that one"))
-        .with("successor", successor)
 }
 
 impl std::fmt::Debug for Store {

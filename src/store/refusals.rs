@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Store;
+use super::engine::REFUSALS_KEPT;
 use super::fact::Fact;
 use super::ledger::Ledger;
 use super::page::{Page, PageQuery, Paging};
@@ -14,9 +15,6 @@ use super::record::{Record, damaged};
 use crate::canonical::Digest;
 use crate::error::{Error, Progress, Reason, Result, visible};
 use crate::objects::Verdict;
-
-/// Entries of under 1 KiB, so that the log stays within 32 MiB, database pages included.
-const MAX_KEPT: i64 = 30_000;
 
 /// Why an object was turned away, and what it said of itself.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -51,7 +49,10 @@ impl Refusal {
         claims: Vec<(&str, String)>,
     ) -> Self {
         let claim = |(field, text): (&str, String)| {
-            (format!("claimed_{field}"), claimed(&text, if field == "name" { 200 } else { 64 }))
+            (
+                format!("claimed_{field}"),
+                claimed(&text, if matches!(field, "name" | "consumer") { 200 } else { 64 }),
+            )
         };
         Self {
             decision: Verdict::Refuse,
@@ -85,7 +86,7 @@ pub struct Refusals {
     pub page: Page<Value>,
     /// How many records the log holds.
     pub kept: i64,
-    /// How many refusals came after it was full, and were only counted.
+    /// How many more there have been. The log keeps the latest 30,000.
     pub dropped: i64,
 }
 
@@ -108,7 +109,8 @@ impl Store {
                 )?;
             }
             let ends = ledger.rows.ends()?;
-            Ok((ends.refusals_kept, ends.refusals_dropped))
+            let kept = ends.refusals_kept.min(REFUSALS_KEPT);
+            Ok((kept, ends.refusals_kept - kept + ends.refusals_dropped))
         })
         .map(|(kept, dropped)| Refusals { page: paging.finish(), kept, dropped })
     }
@@ -126,13 +128,9 @@ impl Ledger<'_> {
             return self.append(fact).map(Some);
         }
         let number = self.ends()?.refusals_kept + self.changes.refusals.len() as i64 + 1;
-        if number > MAX_KEPT {
-            self.changes.refusals_dropped += 1;
-        } else {
-            let mut entry = serde_json::json!(fact);
-            entry["at"] = self.now.into();
-            self.changes.refusals.push((number, entry.to_string()));
-        }
+        let mut entry = serde_json::json!(fact);
+        entry["at"] = self.now.into();
+        self.changes.refusals.push((number, entry.to_string()));
         Ok(None)
     }
 }

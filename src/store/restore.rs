@@ -2,17 +2,26 @@
 
 use std::path::Path;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::copy::Staged;
 use super::decisions::receipt_for;
 use super::engine::{Erasure, Row, Rows};
-use super::fact::Fact;
+use super::fact::{Fact, Service};
 use super::ledger::{Ledger, PAGE};
 use super::record::{Record, damaged};
 use super::{Location, PATIENCE, Store};
 use crate::error::{Reason, Result};
 use crate::objects::Head;
+
+/// Options of [`Store::restore_with`].
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RestoreOptions {
+    /// Go on even if this is the backup of another store, such as the one that was there before a loss.
+    /// The two become one, and a head that was saved from the live store is no longer in its history.
+    pub merge: bool,
+}
 
 /// What a restore did.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -34,6 +43,11 @@ impl Store {
     /// Rebuilds the store at `location` from this backup, keeping all that the store there has
     /// learnt since and can still tell. No closure is undone; open handles go on working.
     pub fn restore_to(&self, location: impl AsRef<Path>) -> Result<Restored> {
+        self.restore_with(location, &RestoreOptions::default())
+    }
+
+    /// [`Self::restore_to`], with options.
+    pub fn restore_with(&self, location: impl AsRef<Path>, options: &RestoreOptions) -> Result<Restored> {
         let live = Self::unchecked(Location::parse(location.as_ref())?);
         let (staged, backup) = Staged::copy_of(self, live.0.location.workshop()?)?;
         let mut restored =
@@ -41,9 +55,18 @@ impl Store {
         live.make_blank()?;
         let replaced = live.engine()?.replace(PATIENCE, &staged, &mut |rows| {
             restored.had_live_store = !rows.is_blank();
-            staged.store.examine(|ledger| ledger.check_precedes(rows))?;
+            let is_foreign = staged.store.examine(|ledger| are_strangers(ledger.rows, rows))?;
+            if is_foreign && !options.merge {
+                return Err(Reason::OtherStore.because(
+                    "this is the backup of another store; check both locations or, to make one store of the two, ask for a merge",
+                ));
+            }
             staged.store.salvage(rows, &mut restored)?;
+            staged.store.salvage_refusals(rows, is_foreign)?;
             staged.store.erase_spent(rows)?;
+            if is_foreign {
+                staged.store.succeed(&live, rows)?;
+            }
             let Restored { carried, unreadable, .. } = restored;
             staged
                 .store
@@ -80,14 +103,29 @@ impl Store {
             let copies = states.iter().filter(|(subject, _)| !Row::is_stated_by_hash(subject));
             self.carry(live, copies.map(|(_, record)| Record::parse(record)).collect(), restored)?;
         }
+        Ok(())
+    }
+
+    /// Appends the refusals that `live` has logged since the backup or, if it is another store, all of them.
+    fn salvage_refusals(&self, live: &mut dyn Rows, is_foreign: bool) -> Result<()> {
         self.write(|ledger| {
             let ours = ledger.rows.ends()?;
+            let (after, shift) = if is_foreign { (0, ours.refusals_kept) } else { (ours.refusals_kept, 0) };
+            let theirs = live.refusals(after, i32::MAX as usize).unwrap_or_default();
             ledger.changes.refusals =
-                live.refusals(ours.refusals_kept, i32::MAX as usize).unwrap_or_default();
+                theirs.into_iter().map(|(number, entry)| (number + shift, entry)).collect();
             ledger.changes.refusals_dropped =
                 live.ends().map_or(0, |ends| (ends.refusals_dropped - ours.refusals_dropped).max(0));
             Ok(())
         })
+    }
+
+    /// Takes over from a store that has been merged into this one, so that its delivery folders follow.
+    fn succeed(&self, live: &Store, rows: &mut dyn Rows) -> Result<()> {
+        let Ok(Some(theirs)) = Ledger::new(rows, self.now()).service() else { return Ok(()) };
+        let ours = self.service()?;
+        let formerly = [&ours.formerly[..], &theirs.formerly, &[live.identity(&theirs)]].concat();
+        self.write(|ledger| ledger.append(Fact::InService(Service { formerly, ..ours })).map(drop))
     }
 
     fn carry(
@@ -137,39 +175,32 @@ impl Store {
     }
 }
 
-impl Ledger<'_> {
-    /// Fails unless `live` is this store, or one that was begun after this one's last record.
-    fn check_precedes(&mut self, live: &mut dyn Rows) -> Result<()> {
-        let first = |rows: &mut dyn Rows| {
-            rows.history(0, None, 1)
-                .ok()?
-                .pop()
-                .filter(|row| row.seq == 1)
-                .and_then(|row| Record::from_row(&row).ok())
-        };
-        let last = self.rows.ends()?.last.as_ref().map(Record::from_row).transpose()?;
-        match (first(self.rows), last, first(live)) {
-            (Some(ours), Some(last), Some(theirs))
-                if theirs.reference != ours.reference && theirs.at < last.at =>
-            {
-                Err(Reason::ArgumentInvalid
-                    .because("this is a backup of another store, which was in use at the same time"))
-            }
-            _ => Ok(()),
-        }
-    }
+/// Whether the earliest record that both can read differs. Each record has a random reference.
+fn are_strangers(backup: &mut dyn Rows, live: &mut dyn Rows) -> Result<bool> {
+    let readable = live.history(0, None, PAGE).unwrap_or_default();
+    let Some(theirs) = readable.iter().find(|row| Record::from_row(row).is_ok()) else { return Ok(false) };
+    Ok(backup.history(theirs.seq - 1, None, 1)?.first().is_some_and(|ours| ours.record != theirs.record))
+}
 
+impl Ledger<'_> {
     /// Brings in one record of the live store with its text, and says whether it was news.
     ///
     /// Gives `None` if the record must be merged, which only a store of the present format can do.
     fn carry(&mut self, live: &mut dyn Rows, record: &Record) -> Result<Option<bool>> {
-        if let Fact::Retired { successor, .. } = &record.fact
+        if let Some(error) = record.fact.out_of_service()
             && live.ends().is_ok_and(|ends| ends.last.is_some_and(|row| row.seq == record.seq))
         {
-            return Err(super::retired(successor.clone()));
+            return Err(error);
         }
         let same = |row: &Row| row.record == record.to_row().record;
         if self.rows.history(record.seq - 1, None, 1)?.first().is_some_and(same) {
+            // A text that was pruned before the backup may have been delivered again since.
+            if record.fact.has_text()
+                && self.object(record.seq)?.is_none()
+                && let Ok(Some(object)) = live.object(record.seq)
+            {
+                self.keep(record.seq, object);
+            }
             return Ok(Some(false));
         }
         let before = self.head()?;
@@ -178,7 +209,7 @@ impl Ledger<'_> {
         let follows = record.check_follows(before).is_ok();
         let copy = match follows {
             true => Some(self.append_as(record.fact.clone(), Some(record.reference.clone()))?),
-            false if self.service()?.is_none() => return Ok(None),
+            false if self.has_old_format()? => return Ok(None),
             false => self.merge(record)?,
         };
         if let Some(copy) = &copy

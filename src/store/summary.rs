@@ -10,6 +10,7 @@ impl Record {
         let reference = &self.reference;
         let summary = match &self.fact {
             Fact::Created { .. } => "store created".into(),
+            Fact::Moving { successor, .. } => format!("store out of service, to be moved to {successor}"),
             Fact::Retired { successor, .. } => format!("store retired in favour of {successor}"),
             Fact::Adopted { .. } => "store taken into service at its new location".into(),
             Fact::Upgrading { done, last, .. } => {
@@ -47,13 +48,20 @@ impl Record {
                 format!("took a signed {} about bond {id} ({reference})", object_type.noun())
             }
             Fact::Taken { object_type, .. } => format!("took a signed {} ({reference})", object_type.noun()),
-            Fact::Refused(refusal) => match refusal.claims.get("claimed_bond_id") {
-                Some(id) => format!(
-                    "refused as {}: an object that claims to be bond {id} ({reference})",
-                    refusal.reason
-                ),
-                None => format!("refused as {}: a signed object ({reference})", refusal.reason),
-            },
+            Fact::Refused(refusal) => {
+                match ["claimed_bond_id", "claimed_consumer"].map(|key| refusal.claims.get(key)) {
+                    [id, Some(consumer)] => format!(
+                        "refused as {}: a hand-over of bond {} to {consumer} ({reference})",
+                        refusal.reason,
+                        id.map_or("(the newest)", String::as_str)
+                    ),
+                    [Some(id), None] => format!(
+                        "refused as {}: an object that claims to be bond {id} ({reference})",
+                        refusal.reason
+                    ),
+                    [None, None] => format!("refused as {}: a signed object ({reference})", refusal.reason),
+                }
+            }
             Fact::Revoked { bond_id, by, .. } => format!("bond {bond_id} revoked by the {by}, unilaterally"),
             Fact::Descended { bond_id, descent, .. } => {
                 format!("bond {bond_id} is generation {} of line {}", descent.generation, descent.line)

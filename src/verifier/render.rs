@@ -8,10 +8,11 @@ use crate::context::{Item, ItemId};
 use crate::error::{Reason, Result, is_invisible, reveal};
 
 /// A block of text for a prompt, and the items that did not fit in it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, derive_more::Debug, Serialize)]
 #[non_exhaustive]
 pub struct Rendering {
     /// The block.
+    #[debug(skip)]
     pub text: String,
     /// The last items of the capsule, left out to keep the budget. The block says how many.
     pub omitted: Vec<ItemId>,

@@ -45,7 +45,7 @@ void test_bonds(void) {
     SAME(member(newest, "bond_id"), second.bond_id);
 
     parabiont_store *later;
-    OK(parabiont_store_at(side.store, INT64_C(1) << 40, &later, &err));
+    OK(parabiont_store_at(side.store, NOW + 3600, &later, &err));
     HOLDS(bonds(later), "\"expired\"");
     HOLDS(TEXT(parabiont_store_prune(later, NULL, 0, &out, &err)), "\"erased\":1");
     parabiont_store_free(later);
@@ -102,6 +102,7 @@ void test_history(void) {
     parabiont_store_free(backup);
     HOLDS(bonds_at("restored.db"), bond.bond_id);
 
+    HOLDS(TEXT(parabiont_store_undo_move(side.store, NULL, 0, &out, &err)), "clean");
     HOLDS(TEXT(parabiont_store_move_to(side.store, S("{\"location\":\"moved.db\"}"), &out, &err)), "clean");
     HOLDS(bonds_at("moved.db"), bond.bond_id);
     parabiont_revocation revocation = {true, true};

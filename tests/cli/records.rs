@@ -48,7 +48,9 @@ fn history_verifies_exports_and_names_the_first_bad_record() {
 
     desk.json(0, "restore copy.db --store bonds.db");
     assert_eq!(desk.field(1, &format!("read {id} {RECEIVER}"), "reason"), "revoked");
-    assert_eq!(desk.json(0, "prune --store bonds.db --now 9999999999")["erased"], 1);
+    assert_eq!(desk.json(0, "prune --store bonds.db --now 9999999999 --dry-run")["erased"], 1);
+    desk.json(2, "prune --store bonds.db --now 9999999999");
+    desk.json(0, "move --undo --store bonds.db");
 }
 
 /// CEP 8.3-4.

@@ -76,12 +76,7 @@ impl Place {
     /// A connection to a SQLite store, with the triggers that keep it append-only taken off.
     pub fn tamper(&self) -> rusqlite::Connection {
         let connection = rusqlite::Connection::open(&self.location).unwrap();
-        for trigger in [
-            "history_is_not_updated",
-            "history_is_not_deleted",
-            "refusals_are_not_updated",
-            "refusals_are_not_deleted",
-        ] {
+        for trigger in ["history_is_not_updated", "history_is_not_deleted", "refusals_are_not_updated"] {
             connection.execute(&format!("DROP TRIGGER IF EXISTS {trigger}"), []).unwrap();
         }
         connection

@@ -5,6 +5,7 @@ mod common;
 
 mod documents;
 mod keys;
+mod logs;
 mod outbound;
 mod packing;
 mod parcels;

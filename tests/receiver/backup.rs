@@ -1,8 +1,10 @@
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use parabiont::{Class, Reason, Receiver, Store};
+use parabiont::{Class, Issuer, PackOptions, Policy, Reason, Receiver, RestoreOptions, Store, Verifier};
 
 use crate::common::*;
 
@@ -147,28 +149,80 @@ fn a_store_begun_afresh_after_a_loss_keeps_its_closures_over_the_backup() {
     let ([lost, fresh], first) = ([Place::new(), Place::new()], pack("x"));
     let second = renew(&first.envelope);
     lost.receiver().accept(&second.parcel).unwrap();
-    lost.store.backup(lost.path("copy")).unwrap();
     fresh.store.revoke(&first.bond_id).unwrap();
-    let newcomer = fresh.bond("y");
+    let (newcomer, inbox) = (fresh.bond("y"), fresh.subfolder("inbox"));
+    fresh.receiver().receive(&inbox, &Default::default()).unwrap();
+    assert!([&lost, &fresh].iter().all(|place| place.receiver().accept("junk").is_err()));
+    lost.store.backup(lost.path("copy")).unwrap();
 
-    Store::open(lost.path("copy")).unwrap().restore_to(&fresh.location).unwrap();
+    let (backup, head) =
+        (Store::open(lost.path("copy")).unwrap(), fresh.store.verify_history(None).unwrap().head);
+    assert_eq!(reason(backup.restore_to(&fresh.location)), Reason::OtherStore);
+    assert_eq!(fresh.store.verify_history(None).unwrap().head, head);
+    backup.restore_with(&fresh.location, &RestoreOptions { merge: true }).unwrap();
+    assert_eq!(fresh.store.refusals(&Default::default()).unwrap().kept, 2);
+    assert!(fresh.receiver().receive(&inbox, &Default::default()).is_ok());
     assert_eq!(reason(fresh.receiver().read(&second.bond_id)), Reason::Revoked);
     assert!(fresh.receiver().read(&newcomer).is_ok() && fresh.store.verify_history(None).is_ok());
 }
 
 #[test]
-fn a_restore_brings_back_no_pruned_text_and_takes_no_other_stores_backup() {
-    let [place, other] = [Place::new(), Place::new()];
-    let id = place.bond("x");
-    place.store.backup(place.path("copy")).unwrap();
+fn a_restore_leaves_text_as_the_live_store_has_it() {
+    let (place, packed) = (Place::new(), pack("x"));
+    let restore = |name| Store::open(place.path(name)).unwrap().restore_to(&place.location).unwrap();
+    place.receiver().accept(&packed.envelope).unwrap();
+    place.store.backup(place.path("with")).unwrap();
     place.store.at(NOW + 600).prune().unwrap();
-    Store::open(place.path("copy")).unwrap().restore_to(&place.location).unwrap();
-    assert_eq!(reason(place.receiver().read(&id)), Reason::TextErased);
+    restore("with");
+    assert_eq!(reason(place.receiver().read(&packed.bond_id)), Reason::TextErased);
 
-    other.store.at(i64::MAX).revoke(&id).unwrap();
+    place.store.backup(place.path("without")).unwrap();
+    assert_eq!(reason(place.receiver().accept(&packed.envelope)), Reason::Replay);
+    restore("without");
+    assert!(place.receiver().read(&packed.bond_id).is_ok());
+}
+
+#[test]
+fn another_stores_backup_is_refused_even_where_the_first_record_is_damaged() {
+    let [place, other] = [Place::sqlite(), Place::sqlite()];
+    [&place, &other].iter().for_each(|place| _ = place.bond("x"));
     other.store.backup(other.path("copy")).unwrap();
+    place.tamper().execute_batch("UPDATE history SET record = 'x' WHERE seq = 1").unwrap();
     assert_eq!(
         reason(Store::open(other.path("copy")).unwrap().restore_to(&place.location)),
-        Reason::ArgumentInvalid
+        Reason::OtherStore
     );
+}
+
+/// The lines change after each step of the backup, which has more text than one step holds.
+#[test]
+fn a_backup_is_of_one_moment_whatever_happens_meanwhile() {
+    let place = Place::new();
+    let policy = Policy::parse(Policy::starter("a".parse().unwrap(), "b".parse().unwrap())).unwrap();
+    let verifier = Verifier::builder().policy(&policy).key(&key().public_key()).clock(NOW).build().unwrap();
+    let (issuer, receiver) = (Issuer::new(&policy, &key()), Receiver::new(&verifier, &place.store));
+    let first = [(); 3].map(|()| pack_with(&issuer, &["first"], &at(NOW)).unwrap());
+    receiver.accept_batch(first.iter().map(|packed| &packed.envelope));
+    let text = "\u{1f600}".repeat(1000);
+    let bulk = (0..150).map(|_| pack_with(&issuer, &[text.as_str(); 30], &at(NOW)).unwrap().envelope);
+    assert!(receiver.accept_batch(bulk).iter().all(Result::is_ok));
+
+    let (store, lines, steps) = (place.store.clone(), first.clone(), Arc::new(AtomicUsize::new(0)));
+    let counted = steps.clone();
+    let meddling = place.store.reporting(move |_| match counted.fetch_add(1, Relaxed) {
+        0 => drop(store.revoke(&lines[0].bond_id).unwrap()),
+        step @ 1..=2 => {
+            let options = PackOptions { updates: Some(lines[step].envelope.clone()), ..at(NOW) };
+            receiver.accept(pack_with(&issuer, &["second"], &options).unwrap().envelope).unwrap();
+        }
+        _ => {}
+    });
+    meddling.backup(place.path("copy")).unwrap();
+    assert_eq!(steps.load(Relaxed), 3);
+
+    let copy = Store::open(place.path("copy")).unwrap().at(NOW);
+    let read = |line: usize| Receiver::new(&verifier, &copy).read_latest(&first[line].bond_id);
+    assert_eq!(reason(read(0)), Reason::Revoked);
+    assert_eq!([1, 2].map(|line| read(line).unwrap().state()[0].text.clone()), ["second", "first"]);
+    assert_eq!(copy.prune().unwrap().erased, 0, "it has no text that had been erased by then");
 }

@@ -18,7 +18,7 @@ fn every_kind_of_record_is_written_somewhere_and_has_a_consumer() {
     let fork = issuer().parcel(pack("x").envelope, &forking).unwrap().parcel;
     let later = Store::create(place.path("later.db")).unwrap();
     old_receiver(&later).accept_batch([&fork, &renew(&fork).parcel]);
-    place.store.restore_to(place.path("later.db")).unwrap();
+    place.store.restore_with(place.path("later.db"), &parabiont::RestoreOptions { merge: true }).unwrap();
 
     let mut export = Vec::new();
     for store in [later, Store::open(place.path("moved.db")).unwrap()] {

@@ -209,3 +209,16 @@ fn a_notice_anywhere_in_a_folder_keeps_a_store_from_being_made() {
     assert_eq!(drain(&receiver, &inbox), [(Fate::Left, Some(Reason::StoreAbsent)); 151]);
     assert!(!place.path("typo").exists());
 }
+
+#[test]
+fn an_uploaders_file_is_left_alone_until_it_has_its_name() {
+    let place = Place::new();
+    let inbox = place.subfolder("inbox");
+    for ending in ["filepart", "part", "a1b2.partial", "TMP", "crdownload", "_COPYING_"] {
+        let uploading = inbox.join(format!("note.json.{ending}"));
+        fs::write(&uploading, pack("x").envelope).unwrap();
+        assert_eq!(drain(&place.receiver(), &inbox), []);
+        fs::rename(uploading, inbox.join("note.json")).unwrap();
+        assert_eq!(drain(&place.receiver(), &inbox), [(Fate::Removed, None)]);
+    }
+}

@@ -123,3 +123,20 @@ fn a_locked_or_broken_store_does_not_turn_a_refusal_into_anything_else() {
     expect(NOW, "junk", Reason::MalformedJson);
     expect(NOW + 600, &pack("y").envelope, Reason::Expired);
 }
+
+#[test]
+fn a_refused_hand_over_names_its_consumer() {
+    let place = Place::new();
+    let id = place.bond("x");
+    place.store.revoke(&id).unwrap();
+    for consumer in ["first", "second"] {
+        let options = parabiont::HandOverOptions {
+            bond_id: Some(id),
+            consumer: Some(consumer.into()),
+            ..Default::default()
+        };
+        assert_eq!(reason(place.receiver().hand_over(&options)), Reason::Revoked);
+    }
+    assert!(place.timeline().last().unwrap().summary.contains("to first"));
+    assert_eq!(log(&place).last().unwrap()["claimed_consumer"], "second");
+}

@@ -122,7 +122,7 @@ fn a_yes_runs_all_of_accept_again_and_a_no_is_final() {
 fn a_question_escalates_on_a_failed_probe_and_never_by_age() {
     let place = Place::new();
     let (reference, next_year) = (ask(&place, &pack("x").envelope), NOW + 31_536_000);
-    assert_eq!(place.store.at(next_year).prune().unwrap().erased, 1);
+    assert_eq!(place.store.at(NOW + 600).prune().unwrap().erased, 1);
     assert_eq!(states(&place, next_year), [QuestionState::Open]);
     assert_eq!(place.store.report_probe(&reference, "pager", true).unwrap().state, QuestionState::Open);
     assert_eq!(place.store.report_probe(&reference, "pager", false).unwrap().state, QuestionState::Escalated);

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use parabiont::{Receiver, Store};
+use parabiont::{PageQuery, Receiver, Store};
 
 use crate::common::{NOW, edited};
 use crate::peer::Peer;
@@ -50,7 +50,7 @@ fn a_refusal_does_not_queue_behind_a_thread_that_waits_to_open() {
 }
 
 #[test]
-fn a_flood_stays_within_the_cap_and_the_rest_is_counted() {
+fn a_flood_stays_within_the_cap_and_the_latest_are_kept() {
     let site = Site::new();
     let (store, receiver) = site.open();
     let size = || site.path("bonds.db").metadata().unwrap().len();
@@ -68,6 +68,9 @@ fn a_flood_stays_within_the_cap_and_the_rest_is_counted() {
     assert!(log.dropped > 0 && log.kept + log.dropped == total);
     assert!(log.page.items.iter().all(|record| record.to_string().len() <= 1024));
     assert_eq!(store.verify_history(None).unwrap().head, head);
+    receiver.accept(&forged).unwrap_err();
+    let last = store.refusals(&PageQuery { after: Some(total.to_string()), limit: None }).unwrap();
+    assert_eq!((last.page.items.len(), last.kept, last.dropped), (1, 30_000, log.dropped + 1));
     // The forgeries named this bond, and reserved nothing.
     receiver.accept(envelope(8)).unwrap();
     drop((store, receiver));

@@ -159,6 +159,22 @@ def forks_among_busy_threads():
     atexit.register(lambda: os.waitpid(fork(lambda: agent.accept(40)), 0))
 
 
+def forks_while_a_call_waits_for_the_store():
+    """The store is let go only after the fork, so a fork that waited would make the call give up."""
+    agent = Agent()
+    agent.accept(0)
+    hold = "import sqlite3; c = sqlite3.connect('bonds.db'); c.execute('BEGIN IMMEDIATE'); print(flush=True); input()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", hold], **pipes) as holder:
+        holder.stdout.readline()
+        waiting = threading.Thread(target=agent.revoke, args=[0])
+        waiting.start()
+        for _ in range(20):
+            os.waitpid(fork(lambda: agent.read(0)), 0)
+        holder.communicate(b"\n")
+    waiting.join()
+
+
 def parent_killed_while_it_holds_a_node():
     agent = Agent()
     node = parabiont.Node.start(agent.store, "agent")
@@ -238,6 +254,7 @@ def revoker(*numbers):
         ("preforking_server inherited", 15),
         ("preforking_server own", 15),
         ("forks_among_busy_threads", 41),
+        ("forks_while_a_call_waits_for_the_store", 1),
         ("parent_killed_while_it_holds_a_node", 2),
         pytest.param("sqlite3_looks_between_calls", 7, marks=linux_only),
         pytest.param("sqlite3_was_there_first", 5, marks=linux_only),

@@ -172,7 +172,30 @@ def test_a_restore_undoes_no_closure(store, bond_id, tmp_path):
     assert [bond.state for bond in Store.open(tmp_path / "bonds.db").bonds()] == ["revoked"]
 
 
+def test_another_stores_backup_needs_a_merge(store, bond_id, tmp_path):
+    other = Store.open(tmp_path / "other.db", create=True)
+    with fails(Invalid, "other-store"):
+        store.restore_to(tmp_path / "other.db")
+    store.restore_to(tmp_path / "other.db", merge=True)
+    assert [bond.bond_id for bond in other.bonds()] == [bond_id]
+
+
+def test_only_a_dry_run_prunes_by_a_later_clock(store, bond_id, tmp_path):
+    later = store.at(2**40)
+    assert (later.prune(dry_run=True).erased, later.prune_folder(tmp_path, dry_run=True)) == (1, 0)
+    with fails(Invalid, "argument-invalid"):
+        later.prune()
+
+
+def test_no_repr_shows_item_text(issuer, receiver, bond_id):
+    capsule, packed = receiver.read(bond_id), pack(issuer)
+    holders = [capsule, capsule.state, capsule.render(), packed, issuer.renew(packed.envelope)]
+    shown = repr([*holders, parabiont.inspect(packed.envelope)])
+    assert TEXT not in shown and capsule.state[0].id in shown
+
+
 def test_moving_retires_the_store(verifier, receiver, store, bond_id, tmp_path):
+    assert store.undo_move().history == "clean"
     assert store.move_to(tmp_path / "moved.db").history == "clean"
     with fails(Unknown, "store-retired"):
         receiver.read(bond_id)

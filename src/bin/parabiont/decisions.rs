@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::args::{load, one_of, parsed};
 use crate::check::receipt_lines;
-use crate::destination::Destination;
+use crate::destination::{Destination, Document};
 use crate::output::{Exit, Output};
 use crate::paging::Paging;
 use crate::receive::decision_line;
@@ -81,7 +81,8 @@ impl DecisionCommand {
                 decision.store.open()?.refuse_receipt(&decision.decision_ref, &reason, owner.as_deref())?
             }
             Self::Receipt { decision, destination } => {
-                destination.spare(&[&decision.store.store])?;
+                destination
+                    .check(Document::Signed(parabiont::ObjectType::Receipt), &[&decision.store.store])?;
                 let status = decision.store.open()?.decision(&decision.decision_ref)?;
                 let receipt = status.receipt.ok_or_else(|| {
                     Reason::ReceiptMissing

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use parabiont::{
-    Bond, BondId, BondQuery, BondState, Class, Erasure, IssuerName, Name, PublicKey, Result,
-    RevokeKeyOptions, Store, format_time,
+    Bond, BondId, BondQuery, BondState, Class, Erasure, IssuerName, Name, PruneOptions, PublicKey,
+    RestoreOptions, Result, RevokeKeyOptions, Store, format_time,
 };
 use serde_json::json;
 
@@ -131,25 +131,30 @@ impl List {
 pub struct Prune {
     #[command(flatten)]
     store: StoreArg,
-    /// Also clear expired objects out of this delivery folder's refused/
+    /// Also clear expired objects and week-old junk out of this delivery folder's refused/
     #[arg(long, value_name = "DIR")]
     folder: Vec<PathBuf>,
+    /// Only count; with this, --now may be in the future
+    #[arg(long)]
+    dry_run: bool,
 }
 
 impl Prune {
     pub fn run(self, out: &Output) -> Exit {
-        let store = self.store.open()?;
-        let removed = self.folder.iter().map(|folder| store.prune_folder(folder)).sum::<Result<u64, _>>()?;
-        let pruned = store.prune()?;
+        let (store, options) = (self.store.open()?, PruneOptions { dry_run: self.dry_run });
+        let removed = self
+            .folder
+            .iter()
+            .map(|folder| store.prune_folder_with(folder, &options))
+            .sum::<Result<u64>>()?;
+        let pruned = store.prune_with(&options)?;
+        let (texts, files) = (count(pruned.erased, "text"), count(removed, "refused file"));
+        let summary = match self.dry_run {
+            true => format!("would erase {texts}, and remove {files}"),
+            false => format!("erased {texts}, and removed {files}"),
+        };
         out.report(&json!({ "erased": pruned.erased, "erasure": pruned.erasure, "removed": removed }), || {
-            with_erasure(
-                format!(
-                    "erased {}, and removed {}",
-                    count(pruned.erased, "text"),
-                    count(removed, "refused file")
-                ),
-                pruned.erasure,
-            )
+            with_erasure(summary, pruned.erasure)
         })
     }
 }
@@ -178,11 +183,15 @@ pub struct Restore {
     /// The store to rebuild, which may be damaged or missing
     #[arg(long, value_name = "STORE")]
     store: PathBuf,
+    /// Go on even if the backup is of another store, and make one store of the two
+    #[arg(long)]
+    merge: bool,
 }
 
 impl Restore {
     pub fn run(self, out: &Output) -> Exit {
-        let restored = with_progress(&Store::open(&self.backup)?).restore_to(&self.store)?;
+        let restored = with_progress(&Store::open(&self.backup)?)
+            .restore_with(&self.store, &RestoreOptions { merge: self.merge })?;
         let since = match restored.had_live_store {
             true => format!(
                 "carried over {}; {} unreadable",
@@ -206,13 +215,21 @@ pub struct Move {
     #[command(flatten)]
     store: StoreArg,
     /// Its new location, which has no store; run this again to finish a move that was broken off
-    #[arg(long, value_name = "STORE")]
-    to: PathBuf,
+    #[arg(long, value_name = "STORE", required_unless_present = "undo")]
+    to: Option<PathBuf>,
+    /// Put the store back into service after a move that was broken off
+    #[arg(long, conflicts_with = "to")]
+    undo: bool,
 }
 
 impl Move {
     pub fn run(self, out: &Output) -> Exit {
-        let moved = self.store.open()?.move_to(&self.to)?;
+        let store = self.store.open()?;
+        let Some(to) = &self.to else {
+            let summary = "the store is in service; remove whatever the move left at the other location";
+            return out.report(&store.undo_move()?, || [summary.into()]);
+        };
+        let moved = store.move_to(to)?;
         out.report(&moved, || {
             [format!("moved, through head {}; the old store now answers unknown", moved.head)]
         })

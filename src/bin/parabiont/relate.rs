@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use parabiont::{
-    Branch, Issuer, IssuerName, Name, Node, PageQuery, Policy, PrivateKey, PublicKey, PublishOptions,
-    Relationship, RelationshipId, Result, Scope, Store, format_time, publish,
+    Branch, Issuer, IssuerName, Name, Node, ObjectType, PageQuery, Policy, PrivateKey, PublicKey,
+    PublishOptions, Relationship, RelationshipId, Result, Scope, Store, format_time, publish,
 };
 use serde_json::json;
 
 use crate::args::{load, parsed, private_key, read};
 use crate::deliver::published_line;
-use crate::destination::Destination;
+use crate::destination::{Destination, Document};
 use crate::output::{Exit, Output};
 use crate::paging::Paging;
 use crate::store_args::{ReceiverArgs, StoreArg, as_node};
@@ -82,10 +82,11 @@ impl Signing {
     fn run(
         &self,
         out: &Output,
+        writes: ObjectType,
         next_step: &str,
         sign: impl FnOnce(parabiont::Receiver) -> Result<String>,
     ) -> Exit {
-        self.destination.spare(&self.receiver.files())?;
+        self.destination.check(Document::Signed(writes), &self.receiver.files())?;
         let object = sign(self.receiver.receiver()?)?;
         let id = parabiont::inspect(&object)?.claimed["body"]["relationship_id"].take();
         let summary = format!("relationship {}: {next_step}", id.as_str().unwrap_or_default());
@@ -96,21 +97,25 @@ impl Signing {
 impl RelationshipCommand {
     pub fn run(self, out: &Output) -> Exit {
         match self {
-            Self::Offer { peer, surface, signing } => {
-                signing.run(out, "offered; the peer countersigns this", |receiver| {
-                    receiver.offer(&load(&peer, PublicKey::parse)?, &surface)
-                })
-            }
+            Self::Offer { peer, surface, signing } => signing.run(
+                out,
+                ObjectType::Relationship,
+                "offered; the peer countersigns this",
+                |receiver| receiver.offer(&load(&peer, PublicKey::parse)?, &surface),
+            ),
             Self::Countersign { object, signing } => {
-                signing.run(out, "countersigned; the peer accepts this", |receiver| {
-                    receiver.countersign(read(&object)?)
+                let object = read(&object)?;
+                let writes = parabiont::inspect(&object)?.object_type;
+                signing.run(out, writes, "countersigned; the peer accepts this", |receiver| {
+                    receiver.countersign(object)
                 })
             }
-            Self::End { relationship_id, signing } => {
-                signing.run(out, "ended here; the peer accepts or countersigns this", |receiver| {
-                    receiver.end_relationship(&relationship_id)
-                })
-            }
+            Self::End { relationship_id, signing } => signing.run(
+                out,
+                ObjectType::Ending,
+                "ended here; the peer accepts or countersigns this",
+                |receiver| receiver.end_relationship(&relationship_id),
+            ),
             Self::List { store, paging } => {
                 let store = store.open()?;
                 paging.print(

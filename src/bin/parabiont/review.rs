@@ -8,7 +8,7 @@ use parabiont::{Candidate, CandidateItem, Reason, Result, Review};
 use serde_json::json;
 
 use crate::args::load;
-use crate::destination::Destination;
+use crate::destination::{Destination, Document};
 use crate::output::{Exit, Output, count, item_lines};
 
 /// Show a candidate's items, and record which of them you approve
@@ -25,7 +25,7 @@ pub struct ReviewCommand {
 
 impl ReviewCommand {
     pub fn run(self, out: &Output) -> Exit {
-        self.destination.spare(&[&self.candidate])?;
+        self.destination.check(Document::Review, &[&self.candidate])?;
         let candidate = load(&self.candidate, Candidate::parse)?;
         let mut ids = match self.approve {
             Some(ids) => ids,

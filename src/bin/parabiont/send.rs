@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use parabiont::{
-    BondId, Candidate, Error, Issuer, PackOptions, ParcelOptions, Policy, PrivateKey, RenewOptions, Result,
-    Review, Sealed, Withheld, WithholdReason, format_time, inspect,
+    BondId, Candidate, Error, Issuer, ObjectType, PackOptions, ParcelOptions, Policy, PrivateKey,
+    RenewOptions, Result, Review, Sealed, Withheld, WithholdReason, format_time, inspect,
 };
 use serde_json::json;
 
 use crate::args::{bond_id, load, private_key, read};
-use crate::destination::Destination;
+use crate::destination::{Destination, Document};
 use crate::output::{Exit, Output, count};
 
 /// Make a key pair: issuer.pem and issuer.pub.pem
@@ -102,7 +102,10 @@ impl Pack {
                 lines(summary, &selection.withheld)
             });
         };
-        self.destination.spare(&[&self.candidate, &self.review, &self.policy, &key])?;
+        self.destination.check(
+            Document::Signed(ObjectType::Envelope),
+            &[&self.candidate, &self.review, &self.policy, &key],
+        )?;
         let options = PackOptions {
             bond_id: self.bond_id,
             now: self.now,
@@ -143,8 +146,8 @@ struct Signing {
 }
 
 impl Signing {
-    fn load(&self) -> Result<(Policy, PrivateKey)> {
-        self.destination.spare(&[&self.policy, &self.private_key])?;
+    fn load(&self, writes: ObjectType) -> Result<(Policy, PrivateKey)> {
+        self.destination.check(Document::Signed(writes), &[&self.policy, &self.private_key])?;
         Ok((load(&self.policy, Policy::parse)?, private_key(&self.private_key)?))
     }
 }
@@ -160,7 +163,7 @@ struct Sealing {
 
 impl Sealing {
     fn run(&self, out: &Output, seal: impl Fn(Issuer) -> Result<Sealed>) -> Exit {
-        let (policy, key) = self.signing.load()?;
+        let (policy, key) = self.signing.load(ObjectType::Parcel)?;
         #[cfg(feature = "store")]
         let issuer = self.runtime.issuer(out, &policy, &key)?;
         #[cfg(not(feature = "store"))]
@@ -243,7 +246,7 @@ pub struct Notice {
 
 impl Notice {
     pub fn run(self, out: &Output) -> Exit {
-        let (policy, key) = self.signing.load()?;
+        let (policy, key) = self.signing.load(ObjectType::Notice)?;
         let (issuer, object) = (Issuer::new(&policy, &key), read(&self.object)?);
         let notice = match self.rotation {
             true => issuer.notice_after_rotation(object, self.now)?,

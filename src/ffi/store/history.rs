@@ -1,7 +1,6 @@
 //! The history and the refusal log.
 
 use std::ffi::c_char;
-use std::fs::File;
 use std::io::BufReader;
 use std::mem::MaybeUninit;
 
@@ -73,7 +72,10 @@ pub unsafe extern "C" fn parabiont_verify_export(
     answer(out, err, || {
         options!(options, options_len => { path: PathOption, head: Option<Head> });
         crate::verify_export(
-            BufReader::new(File::open(&path).map_err(|cause| Error::file(path.as_ref(), cause))?),
+            BufReader::new(
+                crate::descriptors::open_to_read(path.as_ref())
+                    .map_err(|cause| Error::file(path.as_ref(), cause))?,
+            ),
             head,
         )
     })

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use crate::files;
+use crate::{descriptors, files};
 
 const PREFIX: &str = ".staged-store-";
 const LOCK: &str = "lock";
@@ -31,7 +31,7 @@ impl Workshop {
         let lock = open_lock(folder.path())?;
         lock.lock()?;
         let owner = folder.path().metadata()?.uid();
-        for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
+        for entry in descriptors::list(parent).into_iter().flatten().flatten() {
             // Neither a link nor another user's folder is ours to remove.
             if entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes())
                 && entry.metadata().is_ok_and(|found| found.is_dir() && found.uid() == owner)
@@ -51,12 +51,12 @@ impl Workshop {
 
 /// The lock is on a file because NFS keeps a folder's lock to one machine.
 fn open_lock(folder: &Path) -> io::Result<File> {
-    File::options().write(true).create(true).truncate(false).mode(files::PRIVATE).open(folder.join(LOCK))
+    descriptors::open(&folder.join(LOCK), File::options().write(true).create(true).mode(files::PRIVATE))
 }
 
 fn remove_if_abandoned(folder: &Path) -> io::Result<()> {
     // Work begins only under the lock, so a folder with none may be one that is about to be locked.
-    if fs::read_dir(folder)?.flatten().any(|entry| entry.file_name() != LOCK) {
+    if descriptors::list(folder)?.flatten().any(|entry| entry.file_name() != LOCK) {
         open_lock(folder)?.try_lock()?;
         fs::remove_dir_all(folder)?;
     }

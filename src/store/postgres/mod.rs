@@ -3,11 +3,11 @@
 mod address;
 mod changes;
 mod fault;
-mod fork;
 mod layout;
 mod pool;
 mod rows;
 mod session;
+mod socket;
 mod tls;
 mod transaction;
 mod wire;

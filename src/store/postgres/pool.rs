@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
-use super::fork::{self, Gate};
 use super::session::Session;
+use crate::store::fork::{self, Sockets};
 
 /// Each has places of its own, so that writers waiting for the lock never keep a reader out.
 #[derive(Clone, Copy)]
@@ -44,7 +44,8 @@ impl Pool {
         Self { state: Mutex::new(State { idle: vec![session], ..State::default() }), ..Self::default() }
     }
 
-    fn with<T>(&self, _: &Gate, change: impl FnOnce(&mut State) -> T) -> T {
+    /// The state is locked only under the lock that holds off a fork, so no child inherits it locked.
+    fn with<T>(&self, _: &Sockets, change: impl FnOnce(&mut State) -> T) -> T {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         if state.generation != fork::generation() {
             // The threads that were queueing did not come along.
@@ -54,7 +55,7 @@ impl Pool {
     }
 
     pub fn enter(&self, lane: Lane, patience: Duration) -> Option<Place<'_>> {
-        let (lane, gate) = (lane as usize, fork::gate());
+        let (lane, gate) = (lane as usize, fork::sockets());
         let ticket = self.with(&gate, |state| {
             state.tickets += 1;
             state.queues[lane].push_back(state.tickets);
@@ -77,7 +78,7 @@ impl Place<'_> {
     /// Closes this connection and the idle ones, which have most likely met the same end.
     pub fn disconnect(&mut self) {
         self.session = None;
-        let idle = self.pool.with(&fork::gate(), |state| std::mem::take(&mut state.idle));
+        let idle = self.pool.with(&fork::sockets(), |state| std::mem::take(&mut state.idle));
         drop(idle);
     }
 }
@@ -85,7 +86,7 @@ impl Place<'_> {
 impl Drop for Place<'_> {
     fn drop(&mut self) {
         let session = self.session.take().filter(Session::is_open);
-        self.pool.with(&fork::gate(), |state| {
+        self.pool.with(&fork::sockets(), |state| {
             state.idle.extend(session);
             state.queues[self.lane].retain(|&ticket| ticket != self.ticket);
         });

@@ -16,7 +16,7 @@ use socket2::{SockAddr, TcpKeepalive};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 
 use super::address::Host;
-use super::fork::OwnSocket;
+use super::socket::OwnSocket;
 
 /// Keeps a router from forgetting an idle connection.
 const KEEPALIVE: Duration = Duration::from_secs(30);

@@ -1,24 +1,25 @@
-//! Making a store. It is built aside and linked into place, so a path holds a whole store or none.
+//! Making a store. It is built aside and renamed into place, so a path holds a whole store or none.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::ErrorKind;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use rusqlite::Connection;
 
-use super::{companion, fork, rows, unavailable};
+use super::{companion, rows, unavailable};
 use crate::error::Result;
 use crate::store::engine::Changes;
+use crate::store::fork;
 use crate::store::location::Workshop;
 use crate::store::record::damaged;
-use crate::{files, keys};
+use crate::{descriptors, files, keys};
 
 pub(in crate::store) fn create(path: &Path, first: &Changes) -> Result<()> {
     let workshop = workshop(path)?;
     let built = workshop.store_path();
     build(&built, first)?;
-    link(&built, path).map(drop)
+    place(&built, path).map(drop)
 }
 
 /// A workshop beside `path`, and so on the same file system.
@@ -33,14 +34,10 @@ pub(in crate::store) fn workshop(path: &Path) -> Result<Workshop> {
 pub(in crate::store) fn build(path: &Path, first: &Changes) -> Result<()> {
     let _in_flight = fork::enter();
     // SQLite gives its log the mode of the database.
-    File::options()
-        .write(true)
-        .create_new(true)
-        .mode(files::PRIVATE)
-        .open(path)
+    descriptors::open(path, File::options().write(true).create_new(true).mode(files::PRIVATE))
         .map_err(|cause| unavailable(path, cause))?;
     let connection = Connection::open(path)?;
-    // Nobody can see the file yet, and it is synced once, when it is linked.
+    // Nobody can see the file yet, and it is synced once, when it gets its name.
     connection.execute_batch(concat!(
         "PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF;",
         include_str!("schema.sql")
@@ -54,7 +51,7 @@ pub(in crate::store) fn build(path: &Path, first: &Changes) -> Result<()> {
 }
 
 /// Gives a closed database its name, and says whether that name was free.
-pub(in crate::store) fn link(built: &Path, path: &Path) -> Result<bool> {
+pub(in crate::store) fn place(built: &Path, path: &Path) -> Result<bool> {
     if companion(built, "-wal").exists() {
         return Err(unavailable(path, "the new database could not be written whole; is the disk full?"));
     }
@@ -67,13 +64,14 @@ pub(in crate::store) fn link(built: &Path, path: &Path) -> Result<bool> {
             log.display()
         )));
     }
-    let linked =
-        File::open(built).and_then(|file| file.sync_all()).and_then(|()| match fs::hard_link(built, path) {
+    let placed = descriptors::open_to_read(built).and_then(|file| file.sync_all()).and_then(|()| {
+        match files::rename_unless_taken(built, path) {
             Err(cause) if cause.kind() == ErrorKind::AlreadyExists => Ok(false),
-            linked => linked.map(|()| true),
-        });
+            placed => placed.map(|()| true),
+        }
+    });
     // Even the loser of a race syncs the name, since it may go on to acknowledge a write.
-    linked
-        .and_then(|linked| files::sync_folder(files::folder_of(path)).map(|()| linked))
+    placed
+        .and_then(|placed| files::sync_folder(files::folder_of(path)).map(|()| placed))
         .map_err(|cause| unavailable(path, cause))
 }

@@ -5,20 +5,20 @@ use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
 
 use rusqlite::Connection;
 
 use super::guards::Guards;
-use super::locks::{Locks, lock, retry};
+use super::locks::{Locks, lock};
 use super::pool::{FileId, Pool, Stamp, file_id, replaced, stamp};
-use super::{fork, locked, rows, unavailable};
+use super::{rows, unavailable};
 use crate::error::{Error, Reason, Result};
+use crate::store::fork;
 
 static OPEN: Mutex<Vec<Arc<Database>>> = Mutex::new(Vec::new());
 
 pub(super) struct Database {
-    path: PathBuf,
+    pub path: PathBuf,
     pub locks: Locks,
     pool: Mutex<Option<Pool>>,
     /// How often the file stayed while its content or log was swapped. It moves under the pool's lock.
@@ -54,7 +54,8 @@ impl Database {
         if !metadata.is_file() {
             return Err(Error::file(&path, "a store is a file, and this is not"));
         }
-        let _in_flight = fork::enter();
+        let in_flight = fork::enter();
+        in_flight.close_before_forks(Self::disconnect_all);
         let mut open = lock(&OPEN);
         let database = open.iter().find(|database| database.path == path).cloned().unwrap_or_else(|| {
             let (locks, pool, swaps) = (Locks::beside(&path), Mutex::new(None), AtomicU64::new(0));
@@ -68,13 +69,18 @@ impl Database {
         if slot.as_mut().is_some_and(|pool| pool.lent == 0 && share.is_swapped(pool)) {
             share.disconnect(&mut slot);
         }
-        let opened = Opened { file: file_id(&metadata), swaps: share.swaps.load(Relaxed) };
+        // In a container, opening a file of the image for writing copies it, and so changes which file it is.
+        let file = match &*slot {
+            Some(_) => file_id(&metadata),
+            None => slot.insert(Pool::open(&share.path)?).id,
+        };
+        let opened = Opened { file, swaps: share.swaps.load(Relaxed) };
         drop(slot);
         Ok((share, opened))
     }
 
     /// Closes every connection of the process. No call may be in flight.
-    pub fn disconnect_all() {
+    fn disconnect_all() {
         lock(&OPEN).iter().for_each(|database| database.disconnect(&mut lock(&database.pool)));
     }
 
@@ -95,18 +101,8 @@ impl Database {
         matches!(checked, Ok(Err(error)) if error.reason() == Reason::StoreReplaced)
     }
 
-    pub fn connect(&self, opened: Opened, patience: Duration) -> Result<Lease<'_>> {
-        // Waiting inside the pool's lock would hold up callers with less patience.
-        let attempt = || match self.lend(opened) {
-            Err(error) if error.reason() == Reason::StoreLocked => Ok(None),
-            lease => lease.map(Some),
-        };
-        let lease = retry(Instant::now() + patience, attempt)?.ok_or_else(locked)?;
-        lease.busy_timeout(patience)?;
-        Ok(lease)
-    }
-
-    fn lend(&self, opened: Opened) -> Result<Lease<'_>> {
+    /// Lends a connection, to a caller that is in flight. It never waits: it fails as locked.
+    pub fn lend(&self, opened: Opened) -> Result<Lease<'_>> {
         let mut slot = lock(&self.pool);
         let stamp = stamp(&self.path, opened.file)?;
         if slot.as_ref().is_some_and(|pool| pool.id != opened.file && pool.lent == 0) {
@@ -114,10 +110,12 @@ impl Database {
         }
         let pool = match &mut *slot {
             _ if opened.swaps != self.swaps.load(Relaxed) => return Err(replaced(&self.path)),
-            Some(pool) if pool.id != opened.file => return Err(replaced(&self.path)),
             Some(pool) => pool,
-            None => slot.insert(Pool::open(&self.path, opened.file)?),
+            None => slot.insert(Pool::open(&self.path)?),
         };
+        if pool.id != opened.file {
+            return Err(replaced(&self.path));
+        }
         let found = pool.check(&self.path, stamp).and_then(|()| match pool.idle.pop() {
             Some(idle) => Ok(idle),
             None => Ok((pool.connect(&self.path)?, stamp)),

@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use super::{companion, locked, unavailable};
 use crate::canonical::Digest;
 use crate::context::Name;
+use crate::descriptors;
 use crate::error::Result;
 
 /// Bytes of a file, as start and length.
@@ -67,8 +68,8 @@ pub(super) fn open_companion(database: &Path, suffix: &str) -> io::Result<File> 
     let (path, model) = (companion(database, suffix), database.metadata()?);
     let mut options = File::options();
     options.read(true).write(true).custom_flags(libc::O_NOFOLLOW).mode(model.mode());
-    match options.clone().create_new(true).open(&path) {
-        Err(cause) if cause.kind() == ErrorKind::AlreadyExists => options.open(&path),
+    match descriptors::open(&path, options.clone().create_new(true)) {
+        Err(cause) if cause.kind() == ErrorKind::AlreadyExists => descriptors::open(&path, &options),
         made => made.inspect(|file| {
             // Only root may give a file away, and some file systems have no modes.
             let _ = fchown(file, Some(model.uid()), Some(model.gid()));
@@ -134,23 +135,19 @@ impl Locks {
         Ok(self.file.get().expect("it was opened above"))
     }
 
-    pub fn writer(&self, deadline: Instant) -> Result<Writer<'_>> {
+    /// Takes the writers' lock, or fails as locked.
+    pub fn writer(&self) -> Result<Writer<'_>> {
         let file = self.file()?;
-        let attempt = || {
-            let writing = match self.writing.try_lock() {
-                Ok(writing) => writing,
-                Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
-                Err(TryLockError::WouldBlock) => return Ok(None),
-            };
-            Ok(fcntl(file, libc::F_SETLK, libc::F_WRLCK, WRITER)?.map(|_| Writer {
-                locks: self,
-                file,
-                _writing: writing,
-            }))
+        let writing = match self.writing.try_lock() {
+            Ok(writing) => writing,
+            Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
+            Err(TryLockError::WouldBlock) => return Err(locked()),
         };
-        retry(deadline, attempt)
-            .map_err(|cause: io::Error| unavailable(&self.path, cause))?
-            .ok_or_else(locked)
+        match fcntl(file, libc::F_SETLK, libc::F_WRLCK, WRITER) {
+            Ok(Some(_)) => Ok(Writer { locks: self, file, _writing: writing }),
+            Ok(None) => Err(locked()),
+            Err(cause) => Err(unavailable(&self.path, cause)),
+        }
     }
 
     pub fn scrub(&self) -> Scrub {

@@ -2,7 +2,6 @@
 
 mod create;
 mod database;
-mod fork;
 mod guards;
 mod locks;
 mod pool;
@@ -11,17 +10,18 @@ mod rows;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use rusqlite::Connection;
 use rusqlite::backup::{Backup, StepResult};
 
-pub(super) use create::{build, create, link, workshop};
+pub(super) use create::{build, create, place, workshop};
 
 use super::PATIENCE;
 use super::copy::Staged;
 use super::engine::{Changes, Engine, Erasure, Extent, Hold, Visit};
+use super::fork::{self, InFlight};
 use crate::context::Name;
+use crate::descriptors;
 use crate::error::{Error, Reason, Result};
-use database::{Database, Opened, Share};
+use database::{Database, Lease, Opened, Share};
 use locks::{Scrub, Writer, retry};
 use rows::{Snapshot, run};
 
@@ -38,6 +38,13 @@ pub(super) struct Sqlite {
     opened: Opened,
 }
 
+/// A writer's turn at the database. Fields drop in order, so a transaction ends inside the writers' lock.
+struct Turn<'a> {
+    connection: Lease<'a>,
+    writer: Writer<'a>,
+    _in_flight: InFlight,
+}
+
 impl Sqlite {
     pub fn open(path: &Path) -> Result<Self> {
         let (database, opened) = Database::share(path)?;
@@ -49,24 +56,23 @@ impl Sqlite {
         Ok(engine)
     }
 
-    /// Runs `change` under the writers' lock, then clears erased text out of the log.
-    ///
-    /// `change` returns whether it erased any.
-    fn exclusively(
-        &self,
-        patience: Duration,
-        change: impl FnOnce(&Connection, &Writer<'_>) -> Result<bool>,
-    ) -> Result<Erasure> {
-        let _in_flight = fork::enter();
-        let deadline = Instant::now() + patience;
-        // Checking first keeps a lock file from appearing beside a database that is not ours.
-        let connection = self.database.connect(self.opened, patience)?;
-        let writer = self.database.locks.writer(deadline)?;
-        connection.busy_timeout(deadline.saturating_duration_since(Instant::now()))?;
-        let erased = change(&connection, &writer)?;
-        connection.check()?;
+    /// Waits for the writers' lock, and begins a transaction.
+    fn turn(&self, deadline: Instant) -> Result<Turn<'_>> {
+        patiently(deadline, || {
+            let _in_flight = fork::enter();
+            // Checking first keeps a lock file from appearing beside a database that is not ours.
+            let connection = self.database.lend(self.opened)?;
+            let turn = Turn { writer: self.database.locks.writer()?, connection, _in_flight };
+            turn.connection.busy_timeout(Duration::ZERO)?;
+            run(&turn.connection, "BEGIN IMMEDIATE", []).map(|()| turn)
+        })
+    }
+
+    /// Ends a turn whose change is committed, by clearing any erased text out of the log.
+    fn finish(&self, turn: Turn<'_>, erased: bool) -> Result<Erasure> {
+        turn.connection.check()?;
         let patience = if erased { ERASURE_PATIENCE } else { Duration::ZERO };
-        if self.scrub(&connection, writer, Instant::now() + patience).unwrap_or(false) {
+        if self.scrub(turn, Instant::now() + patience).unwrap_or(false) {
             return Ok(Erasure::Done);
         }
         if erased {
@@ -76,32 +82,32 @@ impl Sqlite {
     }
 
     /// Empties the log if erased text may be in it, and says whether none is left.
-    fn scrub<'a>(
-        &'a self,
-        connection: &Connection,
-        mut writer: Writer<'a>,
-        deadline: Instant,
-    ) -> Result<bool> {
-        while writer.scrub() != Scrub::Done {
+    fn scrub<'a>(&'a self, mut turn: Turn<'a>, deadline: Instant) -> Result<bool> {
+        while turn.writer.scrub() != Scrub::Done {
             // SQLite's own wait would hold its locks, so that readers never all leave.
-            connection.busy_timeout(Duration::ZERO)?;
             let truncate = || {
-                let scrub =
-                    match connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0)) {
-                        Ok(0) => Scrub::Done,
-                        Ok(_busy) if Instant::now() < deadline => Scrub::Waiting,
-                        _ => Scrub::Pending,
-                    };
-                writer.set_scrub(scrub).map(|()| (scrub != Scrub::Waiting).then_some(scrub))
+                let sql = "PRAGMA wal_checkpoint(TRUNCATE)";
+                let scrub = match turn.connection.query_row(sql, [], |row| row.get(0)) {
+                    Ok(0) if self.sync_log().is_ok() => Scrub::Done,
+                    Ok(1) if Instant::now() < deadline => Scrub::Waiting,
+                    _ => Scrub::Pending,
+                };
+                turn.writer.set_scrub(scrub).map(|()| (scrub != Scrub::Waiting).then_some(scrub))
             };
             if let Some(scrub) = retry(deadline.min(Instant::now() + ERASURE_TURN), truncate)? {
                 return Ok(scrub == Scrub::Done);
             }
-            drop(writer);
+            drop(turn);
             std::thread::sleep(WRITERS_TURN);
-            writer = self.database.locks.writer(deadline)?;
+            turn = self.turn(deadline)?;
+            run(&turn.connection, "ROLLBACK", [])?;
         }
         Ok(true)
+    }
+
+    /// SQLite does not sync the emptied log, so a power cut could bring its text back.
+    fn sync_log(&self) -> std::io::Result<()> {
+        descriptors::open_to_read(&companion(&self.database.path, "-wal"))?.sync_all()
     }
 
     fn make_way_for_erasure(&self) {
@@ -112,44 +118,40 @@ impl Sqlite {
 
 impl Engine for Sqlite {
     fn read(&self, extent: Extent, visit: Visit<'_, ()>) -> Result<()> {
-        let _in_flight = fork::enter();
         if extent == Extent::Page {
             self.make_way_for_erasure();
         }
-        let connection = self.database.connect(self.opened, PATIENCE)?;
+        let (_in_flight, connection) =
+            patiently(Instant::now() + PATIENCE, || Ok((fork::enter(), self.database.lend(self.opened)?)))?;
+        // A reader meets a lock only for the moment in which another process rebuilds the log's index.
+        connection.busy_timeout(PATIENCE)?;
         let _long_read = (extent == Extent::Page).then(|| connection.guard_long_read());
         run(&connection, "BEGIN", [])?;
         visit(&mut Snapshot(&connection))
     }
 
     fn write(&self, patience: Duration, visit: Visit<'_, Changes>) -> Result<Erasure> {
-        self.exclusively(patience, |connection, writer| {
-            run(connection, "BEGIN IMMEDIATE", [])?;
-            let changes = visit(&mut Snapshot(connection)).and_then(|changes| {
-                if changes.scrub {
-                    writer.set_scrub(Scrub::Pending)?;
-                }
-                rows::apply(connection, &changes)?;
-                run(connection, "COMMIT", []).map(|()| changes)
-            });
-            // Rolling back here, not when the connection is put away, keeps it inside the writers' lock.
-            changes.map(|changes| changes.scrub).inspect_err(|_| drop(run(connection, "ROLLBACK", [])))
-        })
+        let turn = self.turn(Instant::now() + patience)?;
+        let changes = visit(&mut Snapshot(&turn.connection))?;
+        if changes.scrub {
+            turn.writer.set_scrub(Scrub::Pending)?;
+        }
+        rows::apply(&turn.connection, &changes)?;
+        run(&turn.connection, "COMMIT", [])?;
+        self.finish(turn, changes.scrub)
     }
 
     fn replace(&self, patience: Duration, staged: &Staged, visit: Visit<'_, ()>) -> Result<Erasure> {
-        self.exclusively(patience, |connection, writer| {
-            visit(&mut Snapshot(connection))?;
-            writer.set_scrub(Scrub::Pending)?;
-            // Copying pages needs no sound table in the target, and is one transaction of its log.
-            let (source, opened) = Database::share(&staged.path)?;
-            let source = source.connect(opened, patience)?;
-            let mut target = self.database.connect(self.opened, patience)?;
-            match Backup::new(&source, &mut target)?.step(-1)? {
-                StepResult::Done => Ok(true),
-                _ => Err(locked()),
-            }
-        })
+        let mut turn = self.turn(Instant::now() + patience)?;
+        // Copying pages needs no sound table in the target, and is a transaction of its own.
+        run(&turn.connection, "ROLLBACK", [])?;
+        visit(&mut Snapshot(&turn.connection))?;
+        turn.writer.set_scrub(Scrub::Pending)?;
+        let (source, opened) = Database::share(&staged.path)?;
+        if Backup::new(&*source.lend(opened)?, &mut turn.connection)?.step(-1)? != StepResult::Done {
+            return Err(locked());
+        }
+        self.finish(turn, true)
     }
 
     fn hold(&self, node: &Name) -> Result<Option<Hold>> {
@@ -165,6 +167,15 @@ impl Engine for Sqlite {
         let _in_flight = fork::enter();
         Ok(self.database.locks.take_node(node)?.then(|| Box::new(Held(self.database.clone(), *node)) as Hold))
     }
+}
+
+/// Tries again while the store is locked. It holds nothing in between, so no fork waits for it.
+fn patiently<T>(deadline: Instant, mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+    let unless_locked = || match attempt() {
+        Err(error) if error.reason() == Reason::StoreLocked => Ok(None),
+        result => result.map(Some),
+    };
+    retry(deadline, unless_locked)?.ok_or_else(locked)
 }
 
 fn locked() -> Error {

@@ -12,6 +12,7 @@ use rusqlite::{Connection, MAIN_DB, OpenFlags};
 
 use super::guards::Guards;
 use super::{companion, locked, unavailable};
+use crate::descriptors;
 use crate::error::{Error, Reason, Result};
 use crate::store::fact::FORMAT;
 use crate::store::later_format;
@@ -71,9 +72,10 @@ impl Header {
 }
 
 impl Pool {
-    pub fn open(path: &Path, id: FileId) -> Result<Self> {
-        let file =
-            File::options().read(true).write(true).open(path).map_err(|cause| unwritable(path, cause))?;
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = descriptors::open(path, File::options().read(true).write(true))
+            .map_err(|cause| unwritable(path, cause))?;
+        let id = file_id(&file.metadata().map_err(|cause| unavailable(path, cause))?);
         Ok(Self { idle: Vec::new(), guards: None, file, lent: 0, id, companions: Vec::new(), sound: None })
     }
 
@@ -116,7 +118,7 @@ impl Pool {
         }
         // SQLite settles for reading what it cannot write, and would stay so once the fault was gone.
         let log = companion(path, "-wal");
-        match File::options().write(true).open(&log) {
+        match descriptors::open(&log, File::options().write(true)) {
             Err(cause) if cause.kind() != ErrorKind::NotFound => return Err(unwritable(&log, cause)),
             _ => {}
         }

@@ -4,7 +4,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, params};
 
 use crate::error::{Error, Reason, Result};
-use crate::store::engine::{Changes, Copies, Ends, Row, Rows};
+use crate::store::engine::{Changes, Copies, Ends, REFUSALS_KEPT, Row, Rows};
 use crate::store::record::damaged;
 
 // When SQLite rebalances a table it can leave stale copies of rows in the gaps of leaf pages, even
@@ -132,7 +132,8 @@ pub(super) fn run(connection: &Connection, sql: &str, params: impl Params) -> Re
 
 pub(super) fn apply(connection: &Connection, changes: &Changes) -> Result<()> {
     if changes.upgrade {
-        connection.execute_batch("PRAGMA user_version = 2")?;
+        connection
+            .execute_batch("PRAGMA user_version = 2; DROP TRIGGER IF EXISTS refusals_are_not_deleted")?;
     }
     for row @ Row { seq, subject, hash, record } in &changes.rows {
         run(connection, "INSERT INTO history VALUES (?1, ?2, ?3, ?4)", params![seq, subject, hash, record])?;
@@ -154,8 +155,12 @@ pub(super) fn apply(connection: &Connection, changes: &Changes) -> Result<()> {
     for (number, record) in &changes.refusals {
         run(connection, "INSERT INTO refusals VALUES (?1, ?2)", params![number, record])?;
     }
+    if let Some((last, _)) = changes.refusals.last() {
+        run(connection, "DELETE FROM refusals WHERE number <= ?1", [last - REFUSALS_KEPT])?;
+    }
     if changes.refusals_dropped > 0 {
-        let sql = "INSERT INTO refusals_dropped VALUES (1, ?1) ON CONFLICT DO UPDATE SET count = count + ?1";
+        let sql =
+            "INSERT INTO refusals_dropped VALUES (1, ?1) ON CONFLICT (id) DO UPDATE SET count = count + ?1";
         run(connection, sql, [changes.refusals_dropped])?;
     }
     Ok(())

@@ -17,5 +17,3 @@ CREATE TRIGGER history_is_not_deleted BEFORE DELETE ON history
 BEGIN SELECT RAISE(ABORT, 'history is append-only'); END;
 CREATE TRIGGER refusals_are_not_updated BEFORE UPDATE ON refusals
 BEGIN SELECT RAISE(ABORT, 'refusals are append-only'); END;
-CREATE TRIGGER refusals_are_not_deleted BEFORE DELETE ON refusals
-BEGIN SELECT RAISE(ABORT, 'refusals are append-only'); END;

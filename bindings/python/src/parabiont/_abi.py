@@ -92,7 +92,7 @@ _BYTES = (c_char_p, c_size_t)
 _STORE_VERBS = """
     revoke_key bonds newest prune prune_folder history verify_history export_history refusals decision
     record_outcome refuse_receipt questions report_probe hand_off relationships abandon_relationship backup
-    restore_to move_to
+    restore_to move_to undo_move
 """
 _CAPSULE_STRINGS = "bond_id issuer key audience purpose policy_digest fields json"
 

@@ -10,7 +10,7 @@ from ._abi import lib
 from ._arguments import whole
 from ._calls import copy, fetch, make
 from ._policy import Policy
-from ._results import Rendering
+from ._results import Rendering, repr_without
 
 
 class Item(NamedTuple):
@@ -20,6 +20,9 @@ class Item(NamedTuple):
     kind: Literal["fact", "decision", "task", "constraint"]
     topic: str
     text: str
+
+    def __repr__(self) -> str:
+        return repr_without(self, "text")
 
 
 # Makes an Item from a tuple without running any Python code.

@@ -16,6 +16,12 @@ Outcome: TypeAlias = Literal["executed", "failed", "never", "unresolved"]
 Verdict: TypeAlias = Literal["continue", "fork", "triage", "refuse"]
 
 
+def repr_without(value: NamedTuple, *hidden: str) -> str:
+    """A `repr` that leaves out the fields that hold item text, since a log is beyond a withdrawal's reach."""
+    shown = (f"{name}={field!r}" for name, field in value._asdict().items() if name not in hidden)
+    return f"{type(value).__name__}({', '.join(shown)}, ...)"
+
+
 class KeyFiles(NamedTuple):
     """Where a key pair was saved."""
 
@@ -39,6 +45,9 @@ class Packed(NamedTuple):
     expires_at: int
     withheld: tuple[Withheld, ...]
 
+    def __repr__(self) -> str:
+        return repr_without(self, "envelope")
+
 
 class Sealed(NamedTuple):
     """A parcel, and its place in its line."""
@@ -49,12 +58,18 @@ class Sealed(NamedTuple):
     generation: int
     expires_at: int
 
+    def __repr__(self) -> str:
+        return repr_without(self, "parcel")
+
 
 class Rendering(NamedTuple):
     """A block for a prompt, and the ids of the items that did not fit in it."""
 
     text: str
     omitted: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        return repr_without(self, "text")
 
     def __str__(self) -> str:
         return self.text
@@ -72,6 +87,9 @@ class Inspection(NamedTuple):
     content_digest: str
     internally_consistent: bool | None
     claimed: dict[str, Any]
+
+    def __repr__(self) -> str:
+        return repr_without(self, "claimed")
 
 
 class NotificationMetadata(NamedTuple):

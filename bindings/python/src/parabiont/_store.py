@@ -86,13 +86,13 @@ class Store(Handle):
         """The live bond that was accepted last. With none, it raises `Absent`."""
         return self._ask(Bond, lib.store_newest, issuer=issuer, purpose=purpose)
 
-    def prune(self) -> Pruned:
+    def prune(self, *, dry_run: bool = False) -> Pruned:
         """Erases the text of expired and closed bonds."""
-        return self._ask(Pruned, lib.store_prune)
+        return self._ask(Pruned, lib.store_prune, dry_run=dry_run)
 
-    def prune_folder(self, folder: StrPath) -> int:
-        """Removes the expired objects from a delivery folder's refused/, and returns how many."""
-        return self._ask(dict[str, int], lib.store_prune_folder, folder=folder)["removed"]
+    def prune_folder(self, folder: StrPath, *, dry_run: bool = False) -> int:
+        """Removes expired objects and week-old junk from a delivery folder's refused/, and counts them."""
+        return self._ask(dict[str, int], lib.store_prune_folder, folder=folder, dry_run=dry_run)["removed"]
 
     def history(
         self,
@@ -202,9 +202,12 @@ class Store(Handle):
         """Writes a checked copy to a new SQLite file while the store is in use."""
         return self._ask(CleanHistory, lib.store_backup, to=to)
 
-    def restore_to(self, location: StrPath) -> Restored:
-        """Rebuilds another store from this one, a backup, undoing none of its closures."""
-        return self._ask(Restored, lib.store_restore_to, location=location)
+    def restore_to(self, location: StrPath, *, merge: bool = False) -> Restored:
+        """Rebuilds a store from this one, its backup, undoing none of its closures.
+
+        With `merge`, this may be the backup of another store, and the two become one.
+        """
+        return self._ask(Restored, lib.store_restore_to, location=location, merge=merge)
 
     def move_to(self, location: StrPath) -> CleanHistory:
         """Retires this store and moves it, history intact, to a location that has none.
@@ -212,6 +215,10 @@ class Store(Handle):
         Calling it again finishes a move that was broken off.
         """
         return self._ask(CleanHistory, lib.store_move_to, location=location)
+
+    def undo_move(self) -> CleanHistory:
+        """Puts the store back into service after a move that was broken off."""
+        return self._ask(CleanHistory, lib.store_undo_move)
 
     def _ask(self, kind: type[T], function: Any, /, **given: object) -> T:
         return parse(kind, fetch(function, self._pointer, *options(**given)))

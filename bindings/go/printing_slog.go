@@ -1,0 +1,38 @@
+//go:build go1.21
+
+package parabiont
+
+import "log/slog"
+
+func logWithoutText(value any) slog.Value {
+	var shown []slog.Attr
+	eachPrintable(value, func(name string, field any) { shown = append(shown, slog.Any(name, field)) })
+	return slog.GroupValue(shown...)
+}
+
+// LogValue leaves out item text.
+func (v CandidateItem) LogValue() slog.Value { return logWithoutText(v) }
+
+// LogValue leaves out item text.
+func (v Capsule) LogValue() slog.Value { return logWithoutText(v) }
+
+// LogValue leaves out item text.
+func (v Inspection) LogValue() slog.Value { return logWithoutText(v) }
+
+// LogValue leaves out item text.
+func (v Item) LogValue() slog.Value { return logWithoutText(v) }
+
+// LogValue leaves out item text.
+func (v PackOptions) LogValue() slog.Value { return logWithoutText(v) }
+
+// LogValue leaves out item text.
+func (v Packed) LogValue() slog.Value { return logWithoutText(v) }
+
+// LogValue leaves out item text.
+func (v ParcelOptions) LogValue() slog.Value { return logWithoutText(v) }
+
+// LogValue leaves out item text.
+func (v Rendering) LogValue() slog.Value { return logWithoutText(v) }
+
+// LogValue leaves out item text.
+func (v Sealed) LogValue() slog.Value { return logWithoutText(v) }
