@@ -6,8 +6,10 @@ mod common;
 
 #[cfg(feature = "postgres")]
 mod engine {
+    mod failover;
     mod failures;
     mod moving;
+    mod pooler;
     mod proxy;
     mod server;
     mod sharing;
@@ -23,7 +25,12 @@ fn a_build_says_whether_it_has_the_engine() {
     let is_built = cfg!(feature = "postgres");
     assert_eq!(parabiont::capabilities().engines.contains(&"postgres"), is_built);
     // This connects to nothing.
-    let store = parabiont::Store::on_demand("postgres://agent:hunter2@127.0.0.1/bonds");
-    assert!(!format!("{store:?}").contains("hunter2"));
-    assert_eq!(store.err().map(|error| error.reason()), (!is_built).then_some(parabiont::Reason::NotBuilt));
+    for location in ["postgres://agent:hunter2@127.0.0.1/bonds", "host=127.0.0.1 dbname=bonds user=agent"] {
+        let store = parabiont::Store::on_demand(location);
+        assert!(!format!("{store:?}").contains("hunter2"));
+        assert_eq!(
+            store.err().map(|error| error.reason()),
+            (!is_built).then_some(parabiont::Reason::NotBuilt)
+        );
+    }
 }

@@ -24,7 +24,7 @@ pub struct Publish {
     from_agent: Option<String>,
     /// The sender's store, so that the object follows any handoff of its line
     #[cfg(feature = "store")]
-    #[arg(long, value_name = "STORE")]
+    #[arg(long, value_name = "STORE", value_parser = crate::store_args::location())]
     store: Option<PathBuf>,
     /// Go by this Unix time instead of the clock
     #[arg(long, value_name = "TIME")]

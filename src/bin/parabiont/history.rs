@@ -22,7 +22,7 @@ pub enum History {
     /// Check every record and link: clean, absent or unknown
     Verify {
         /// The store
-        #[arg(long, value_name = "STORE", required_unless_present = "export", conflicts_with = "export")]
+        #[arg(long, value_name = "STORE", value_parser = crate::store_args::location(), required_unless_present = "export", conflicts_with = "export")]
         store: Option<PathBuf>,
         /// Check this export instead, without its store
         #[arg(long, value_name = "FILE")]

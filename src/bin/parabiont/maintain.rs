@@ -176,7 +176,7 @@ pub struct Restore {
     /// What `backup` wrote
     backup: PathBuf,
     /// The store to rebuild, which may be damaged or missing
-    #[arg(long, value_name = "STORE")]
+    #[arg(long, value_name = "STORE", value_parser = crate::store_args::location())]
     store: PathBuf,
 }
 
@@ -206,7 +206,7 @@ pub struct Move {
     #[command(flatten)]
     store: StoreArg,
     /// Its new location, which has no store; run this again to finish a move that was broken off
-    #[arg(long, value_name = "STORE")]
+    #[arg(long, value_name = "STORE", value_parser = crate::store_args::location())]
     to: PathBuf,
 }
 

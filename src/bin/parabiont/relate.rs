@@ -219,7 +219,7 @@ pub struct AsRuntime {
     #[arg(long, value_name = "NAME", requires = "relationship", value_parser = parsed::<Name>)]
     node: Option<Name>,
     /// The sender's store
-    #[arg(long, value_name = "STORE", requires = "relationship")]
+    #[arg(long, value_name = "STORE", value_parser = crate::store_args::location(), requires = "relationship")]
     store: Option<PathBuf>,
 }
 

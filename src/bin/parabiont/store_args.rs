@@ -6,14 +6,23 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use clap::Args;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use parabiont::{Name, Node, PrivateKey, Receiver, Result, Store};
 
 use crate::args::{Trust, private_key};
 
+/// Reads a store's location. One on PostgreSQL that has no password gets `PGPASSWORD`, which `ps` does not show.
+pub fn location() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().map(|location| match std::env::var("PGPASSWORD") {
+        Ok(password) => Store::location_with_password(location, &password),
+        Err(_) => location,
+    })
+}
+
 #[derive(Args)]
 pub struct StoreArg {
     /// The store: a SQLite file, or a postgres:// URL in a build that has that engine
-    #[arg(long, value_name = "STORE")]
+    #[arg(long, value_name = "STORE", value_parser = location())]
     pub store: PathBuf,
     /// Go by this Unix time instead of the clock
     #[arg(long, value_name = "TIME")]
@@ -56,7 +65,7 @@ pub struct ReceiverArgs {
     #[command(flatten)]
     trust: Trust,
     /// The store: a SQLite file, or a postgres:// URL in a build that has that engine
-    #[arg(long, value_name = "STORE")]
+    #[arg(long, value_name = "STORE", value_parser = location())]
     store: PathBuf,
     /// Make the store if there is none; otherwise only a valid first capsule does
     #[arg(long)]

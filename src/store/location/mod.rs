@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 pub(super) use workshop::Workshop;
 
+use super::Store;
 use super::engine::{Changes, Engine};
 #[cfg(feature = "postgres")]
 use super::postgres;
@@ -22,19 +23,21 @@ pub(super) enum Location {
 impl Location {
     pub fn parse(location: &Path) -> Result<Self> {
         let text = location.to_string_lossy();
-        match text.split_once("://") {
+        if is_connection_string(&text) {
             #[cfg(feature = "postgres")]
-            Some(("postgres" | "postgresql", url)) => {
-                Ok(Self::Postgres(postgres::Address::parse(url)?.into()))
-            }
+            return Ok(Self::Postgres(postgres::Address::parse(&text)?.into()));
             #[cfg(not(feature = "postgres"))]
-            Some(("postgres" | "postgresql", _)) => Err(Reason::NotBuilt
-                .because("this build has no PostgreSQL engine; build it with `make FEATURES='default postgres'`, or the cargo feature `postgres`")),
-            _ if may_hold_password(&text) => Err(Reason::ArgumentInvalid
-                .because("a store is the path of a file, or a URL that starts with postgres://")),
-            // A later change of working folder must not change which store this is.
-            _ => std::path::absolute(location).map(Self::File).map_err(|cause| Error::file(location, cause)),
+            return Err(Reason::NotBuilt.because(
+                "this is a PostgreSQL connection string, and this build has no such engine; build it with \
+                 `make FEATURES='default postgres'` or the cargo feature `postgres`, or put ./ before a file's name",
+            ));
         }
+        if may_hold_password(&text) {
+            return Err(Reason::ArgumentInvalid
+                .because("a store is the path of a file, or a URL that starts with postgres://"));
+        }
+        // A later change of working folder must not change which store this is.
+        std::path::absolute(location).map(Self::File).map_err(|cause| Error::file(location, cause))
     }
 
     /// The location as histories and messages name it, which is never with a password.
@@ -84,7 +87,28 @@ impl Location {
     }
 }
 
-/// Whether this is a mistyped URL or a libpq string. Taken for a path, it would be quoted in messages.
+impl Store {
+    /// `location` with `password` added, if it is on PostgreSQL and has none. The command uses it for `PGPASSWORD`.
+    #[doc(hidden)]
+    #[cfg_attr(not(feature = "postgres"), expect(unused_variables))]
+    pub fn location_with_password(location: PathBuf, password: &str) -> PathBuf {
+        match Location::parse(&location) {
+            #[cfg(feature = "postgres")]
+            Ok(Location::Postgres(address)) if !address.has_password() => {
+                postgres::with_password(&location.to_string_lossy(), password).into()
+            }
+            _ => location,
+        }
+    }
+}
+
+/// Whether this is one of libpq's forms: a URL, or `NAME=VALUE` where the name does not look like a path.
+fn is_connection_string(text: &str) -> bool {
+    let starts_with_keyword = text.split_once('=').is_some_and(|(name, _)| !name.contains(['/', '.']));
+    starts_with_keyword || text.starts_with("postgres://") || text.starts_with("postgresql://")
+}
+
+/// Whether this is a mistyped URL. Taken for a path, it would be quoted in messages.
 fn may_hold_password(text: &str) -> bool {
     let has_login = text.split_once(':').is_some_and(|(_, rest)| rest.contains('@'));
     text.contains("://") || text.contains("password=") || (has_login && !text.starts_with(['/', '.']))

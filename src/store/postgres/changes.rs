@@ -6,7 +6,7 @@ use std::fmt;
 use bytes::BytesMut;
 use tokio_postgres::types::{IsNull, ToSql, Type, accepts, to_sql_checked};
 
-use super::session::{Param, Query};
+use super::session::{Param, Query, Value};
 use crate::store::engine::Changes;
 
 /// It takes the first of the objects along, as each further statement costs the server a packet.
@@ -27,13 +27,17 @@ const REFUSE: &str = "INSERT INTO refusals SELECT unnest($1::bigint[]), unnest($
 const COUNT: &str = "INSERT INTO refusals_dropped AS dropped VALUES (1, $1)
                      ON CONFLICT (id) DO UPDATE SET count = dropped.count + $1";
 
+/// Changes nothing, but gives a commit something to log. Only then does it wait for a synchronous standby,
+/// which may still lack the earlier commit that left this one nothing to do.
+const TOUCH: &str = "UPDATE head SET seq = seq WHERE id = 1";
+
 /// A message to the server must stay well under 1 GiB.
 const MESSAGE_BYTES: usize = 256 << 20;
 
-/// Calls `send` with the queries that apply `changes`, of which there may be none.
+/// Calls `send` with the queries that apply `changes`.
 pub(super) fn with_queries<T>(changes: &Changes, send: impl FnOnce(&[Query<'_>]) -> T) -> T {
     let Changes { rows, objects, erased, refusals, refusals_dropped, scrub: _, upgrade: _ } = changes;
-    let mut queries: Vec<(_, Vec<Box<dyn ToSql + Sync>>)> = Vec::new();
+    let mut queries: Vec<(_, Vec<Box<dyn Value>>)> = Vec::new();
     let largest = objects.iter().map(|(_, object)| object.len()).max().unwrap_or(0);
     let mut loads = objects.chunks(1 + MESSAGE_BYTES / (1 + largest));
     if let Some(last) = rows.last() {
@@ -63,16 +67,20 @@ pub(super) fn with_queries<T>(changes: &Changes, send: impl FnOnce(&[Query<'_>])
     if *refusals_dropped > 0 {
         queries.push((COUNT, vec![Box::new(refusals_dropped)]));
     }
+    // Erasing or keeping an object may find that done already.
+    if rows.is_empty() && refusals.is_empty() {
+        queries.push((TOUCH, Vec::new()));
+    }
     let params: Vec<Vec<Param<'_>>> =
-        queries.iter().map(|(_, params)| params.iter().map(|param| &**param as _).collect()).collect();
+        queries.iter().map(|(_, params)| params.iter().map(|param| &**param).collect()).collect();
     send(&queries.iter().zip(&params).map(|((sql, _), params)| (*sql, &params[..])).collect::<Vec<_>>())
 }
 
-fn columns(objects: &[(i64, Vec<u8>)]) -> Vec<Box<dyn ToSql + Sync + '_>> {
+fn columns(objects: &[(i64, Vec<u8>)]) -> Vec<Box<dyn Value + '_>> {
     vec![array(objects.iter().map(|(seq, _)| seq)), array(objects.iter().map(|(_, object)| Unlogged(object)))]
 }
 
-fn array<'a, T: ToSql + Sync + 'a>(values: impl Iterator<Item = T>) -> Box<dyn ToSql + Sync + 'a> {
+fn array<'a, T: ToSql + Sync + 'a>(values: impl Iterator<Item = T>) -> Box<dyn Value + 'a> {
     Box::new(Vec::from_iter(values))
 }
 

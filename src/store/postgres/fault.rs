@@ -12,7 +12,7 @@ use crate::store::record::damaged;
 pub(super) enum Fault {
     /// The server did not answer in time.
     Silent,
-    /// The connection broke, or could not be made.
+    /// The connection broke, could not be made, or does not lead to a primary.
     Lost(String),
     /// The answer is known, and nothing was committed.
     Failed(Error),
@@ -48,21 +48,27 @@ impl From<Error> for Fault {
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
         match fault {
-            Fault::Silent => unavailable("the server did not answer in time"),
-            Fault::Lost(cause) => unavailable(&cause),
             Fault::Failed(error) => error,
+            fault => unavailable(fault.cause()),
         }
     }
 }
 
 impl Fault {
+    pub fn cause(&self) -> &str {
+        match self {
+            Self::Silent => "the server did not answer in time",
+            Self::Lost(cause) => cause,
+            Self::Failed(error) => error.message(),
+        }
+    }
+
     /// The error for a fault that came after COMMIT may have been sent.
     pub fn while_committing(self) -> Error {
-        let cause = match self {
-            Self::Failed(error) => return error,
-            Self::Silent => "the server did not answer in time".into(),
-            Self::Lost(cause) => cause,
-        };
+        if let Self::Failed(error) = self {
+            return error;
+        }
+        let cause = self.cause();
         Reason::CommitUncertain
             .because(format!("the change may or may not have been stored ({cause}); doing it again is safe"))
     }
@@ -71,6 +77,7 @@ impl Fault {
 fn failed(error: &DbError) -> Error {
     match *error.code() {
         SqlState::LOCK_NOT_AVAILABLE => locked(),
+        SqlState::INSUFFICIENT_PRIVILEGE => lacks_right(error.message()),
         SqlState::UNDEFINED_TABLE
         | SqlState::UNDEFINED_COLUMN
         | SqlState::UNIQUE_VIOLATION
@@ -82,6 +89,10 @@ fn failed(error: &DbError) -> Error {
 
 pub(super) fn locked() -> Error {
     Reason::StoreLocked.because("another writer is holding the store; try again")
+}
+
+pub(super) fn lacks_right(cause: &str) -> Error {
+    unavailable(&format!("this role lacks a right ({cause}); grant it, or log in as another role"))
 }
 
 pub(super) fn unavailable(cause: &str) -> Error {

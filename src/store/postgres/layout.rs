@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::address::Address;
-use super::fault::Fault;
+use super::fault::{Fault, lacks_right};
 use super::session::{Session, column};
 use crate::error::Reason;
 
@@ -20,9 +20,14 @@ pub(super) const TUNING: &str =
 /// Unlike TRUNCATE, this leaves the old rows to readers, and none of its locks makes them wait.
 pub(super) const EMPTY: &str = "
     ALTER TABLE history DISABLE TRIGGER append_only; ALTER TABLE refusals DISABLE TRIGGER append_only;
-    DELETE FROM history; DELETE FROM state; DELETE FROM head;
+    DELETE FROM history; DELETE FROM state; DELETE FROM head WHERE id <> 2;
     DELETE FROM objects; DELETE FROM refusals; DELETE FROM refusals_dropped;
     ALTER TABLE history ENABLE TRIGGER append_only; ALTER TABLE refusals ENABLE TRIGGER append_only";
+
+/// Goes with the `restored` record, and tells open handles that records may have new numbers.
+pub(super) const NOTE_RESTORE: &str = "
+    INSERT INTO head VALUES (2, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint, '')
+    ON CONFLICT (id) DO UPDATE SET seq = greatest(excluded.seq, head.seq + 1)";
 
 #[derive(PartialEq)]
 pub(super) enum Found {
@@ -44,13 +49,13 @@ pub(super) fn find(session: &mut Session, address: &Address, limit: Duration) ->
     };
     let is_ours = match (column(&row, 0)?, column(&row, 1)?, column(&row, 2)?) {
         (_, _, false) => {
-            return Err(super::fault::unavailable(&format!("no USAGE on schema {schema}")).into());
+            return Err(lacks_right(&format!("no USAGE on schema {schema}")).into());
         }
         (false, false, _) => return Ok(Found::EmptySchema),
         (false, true, _) => false,
         (true, ..) => {
-            let versions =
-                session.exchange(&[("SELECT version FROM parabiont_format", &[])], limit)?.remove(0);
+            let sql = format!("SELECT version FROM \"{schema}\".parabiont_format");
+            let versions = session.exchange(&[(&sql, &[])], limit)?.remove(0);
             matches!(&versions[..], [row] if column(row, 0).is_ok_and(|version: i32| matches!(version, 1..=2)))
         }
     };

@@ -4,20 +4,26 @@ mod address;
 mod changes;
 mod fault;
 mod fork;
+mod hold;
 mod layout;
+mod opening;
+mod parameters;
+mod passfile;
 mod pool;
+mod process_id;
 mod rows;
 mod session;
 mod tls;
 mod transaction;
+mod watermark;
 mod wire;
 
-use std::sync::Mutex;
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
 pub(super) use address::Address;
+pub(super) use parameters::with_password;
 
 use super::PATIENCE;
 use super::copy::Staged;
@@ -27,11 +33,13 @@ use crate::error::{Error, Reason, Result};
 use changes::with_queries;
 use fault::Fault;
 use layout::Found;
+use opening::{BEGIN_WRITE, LOCK, SET_UP};
 use pool::Pool;
 use session::{Session, column};
-use transaction::{BEGIN_WRITE, LOCK, Transaction};
+use transaction::Transaction;
+use watermark::Watermark;
 
-/// How long either side may be silent during a replacement, whose steps grow with the store.
+/// How long either side may be silent during a replacement or a backup, whose steps grow with the store.
 const LONG_STEP: Duration = Duration::from_secs(600);
 
 pub(super) struct Postgres {
@@ -39,6 +47,7 @@ pub(super) struct Postgres {
     /// The key of the writers' lock.
     lock: i64,
     pool: Pool,
+    watermark: Watermark,
 }
 
 impl Postgres {
@@ -46,7 +55,12 @@ impl Postgres {
         let session = connect(address, address.timeout).map_err(|fault| Error::from(fault).about(address))?;
         let absent = || Reason::StoreAbsent.because(format!("there is no store at {address}"));
         let pool = Pool::holding(session.ok_or_else(absent)?);
-        Ok(Self { address: address.clone(), lock: lock_key(address, ""), pool })
+        Ok(Self {
+            address: address.clone(),
+            lock: lock_key(address, ""),
+            pool,
+            watermark: Watermark::default(),
+        })
     }
 
     fn upgrade(&self, transaction: &mut Transaction<'_>) -> Result<()> {
@@ -84,7 +98,9 @@ pub(super) fn create(address: &Address, first: &Changes) -> Result<()> {
     let attempt = || -> Result<(), Fault> {
         let mut session = Session::connect(address, limit)?;
         let lock = [&lock_key(address, "") as _, &PATIENCE.as_millis().to_string() as _];
-        session.exchange(&[(BEGIN_WRITE, &[]), (LOCK, &lock)], PATIENCE + limit)?;
+        let [path, idle] = opening::settings(address, 3 * limit);
+        let begin = [(BEGIN_WRITE, &[][..]), (SET_UP, &[&path as _, &idle as _]), (LOCK, &lock)];
+        opening::check_primary(&session.exchange(&begin, PATIENCE + limit)?[1][0])?;
         match layout::find(&mut session, address, limit)? {
             Found::Store => return session.script("ROLLBACK", limit),
             Found::Nothing => session.script(&format!("CREATE SCHEMA \"{}\"", address.schema()), limit)?,
@@ -98,8 +114,8 @@ pub(super) fn create(address: &Address, first: &Changes) -> Result<()> {
 }
 
 impl Engine for Postgres {
-    fn read(&self, _: Extent, visit: Visit<'_, ()>) -> Result<()> {
-        visit(&mut Transaction::read(self)?)
+    fn read(&self, extent: Extent, visit: Visit<'_, ()>) -> Result<()> {
+        visit(&mut Transaction::read(self, extent)?)
     }
 
     fn write(&self, patience: Duration, visit: Visit<'_, Changes>) -> Result<Erasure> {
@@ -108,10 +124,7 @@ impl Engine for Postgres {
         if changes.upgrade {
             self.upgrade(&mut transaction)?;
         }
-        with_queries(&changes, |queries| match queries {
-            [] => transaction.check(),
-            _ => transaction.commit(queries),
-        })?;
+        with_queries(&changes, |queries| transaction.commit(queries, changes.rows.last()))?;
         Ok(Erasure::Done)
     }
 
@@ -127,22 +140,10 @@ impl Engine for Postgres {
         visit(&mut transaction)?;
         transaction.script(&[layout::SCHEMA, layout::EMPTY].concat())?;
         staged.store.copy_into(|changes| with_queries(&changes, |queries| transaction.send(queries)))?;
-        transaction.commit(&[]).map(|()| Erasure::Done)
+        transaction.commit(&[(layout::NOTE_RESTORE, &[])], None).map(|()| Erasure::Done)
     }
 
     fn hold(&self, node: &Name) -> Result<Option<Hold>> {
-        struct Held(Session, Duration);
-
-        impl Drop for Held {
-            fn drop(&mut self) {
-                // Closing would free the name too, but not before the next start might ask for it.
-                let _ = self.0.script("SELECT pg_advisory_unlock_all()", self.1);
-            }
-        }
-
-        let (key, limit) = (lock_key(&self.address, node.as_ref()), self.address.timeout);
-        let mut session = self.reconnect(limit)?;
-        let answers = session.exchange(&[("SELECT pg_try_advisory_lock($1)", &[&key])], limit)?;
-        Ok(column::<bool>(&answers[0][0], 0)?.then(|| Box::new(Mutex::new(Held(session, limit))) as Hold))
+        hold::take(self, node)
     }
 }

@@ -6,28 +6,32 @@ use tokio_postgres::Row as Found;
 
 use super::session::{Param, column};
 use super::transaction::Transaction;
+use super::watermark::Point;
 use crate::error::Result;
 use crate::store::engine::{Copies, Ends, Row, Rows};
+use crate::store::record::damaged;
 
 // The range keeps the planner from walking the whole history backwards, as it may for `=`.
 const COPIES: &str = "
     SELECT last.*, (SELECT record FROM state WHERE subject = wanted), place,
-           NULL::bigint, NULL::bigint, NULL::bigint, NULL::boolean
-    FROM unnest($1::bytea[]) WITH ORDINALITY AS asked (wanted, place)
+           NULL::bigint, NULL::bigint, NULL::bigint, NULL::boolean, NULL::text, NULL::bigint
+    FROM unnest($2::bytea[]) WITH ORDINALITY AS asked (wanted, place)
     LEFT JOIN LATERAL (
         SELECT seq, subject, hash, record FROM history
         WHERE subject >= wanted AND subject <= wanted ORDER BY subject DESC, seq DESC LIMIT 1
     ) last ON true";
-const ENDS: &str = "
+/// It also looks up the record that the handle last saw, whose number is `$1` in each of these queries.
+pub(super) const ENDS: &str = "
     SELECT last.*, head.hash, NULL::bigint, head.seq,
            (SELECT max(number) FROM refusals), (SELECT count FROM refusals_dropped WHERE id = 1),
-           has_table_privilege('history'::regclass, 'INSERT')
+           has_table_privilege('history'::regclass, 'INSERT'),
+           (SELECT hash FROM history WHERE seq = $1), (SELECT seq FROM head WHERE id = 2)
     FROM (SELECT) one
     LEFT JOIN (SELECT seq, subject, hash, record FROM history ORDER BY seq DESC LIMIT 1) last ON true
     LEFT JOIN head ON id = 1";
 
 static ONLY_COPIES: LazyLock<String> = LazyLock::new(|| format!("{COPIES} ORDER BY place"));
-/// Nearly every call needs the ends, so its first lookup brings them along, as the last row.
+/// Every transaction starts by reading the ends, so its first lookup brings them along, as the last row.
 static COPIES_AND_ENDS: LazyLock<String> =
     LazyLock::new(|| format!("{COPIES} UNION ALL {ENDS} ORDER BY place"));
 
@@ -56,17 +60,30 @@ fn history_row(found: &Found) -> Result<Option<Row>> {
     Ok(Some(Row { seq, subject: subject(found, 1)?, hash: column(found, 2)?, record: column(found, 3)? }))
 }
 
+/// Reads a row of [`ENDS`]: the last record, and whether the history still holds `seen`.
+pub(super) fn follow(ends: &Found, seen: &Point) -> Result<(Point, bool)> {
+    let (seq, hash) = history_row(ends)?.map(|row| (row.seq, row.hash)).unwrap_or_default();
+    let end = Point { restored_at: column::<Option<_>>(ends, 11)?.unwrap_or(0), seq, hash };
+    let is_kept = seen.leads_to(&end, column(ends, 10)?);
+    // A head row that is ahead of the history shows damage, not an older copy.
+    if !is_kept && column::<Option<i64>>(ends, 6)?.is_some_and(|head| head > end.seq) {
+        return Err(damaged("its history is shorter than its head row says"));
+    }
+    Ok((end, is_kept))
+}
+
 impl Rows for Transaction<'_> {
     fn copies(&mut self, subjects: &[&str]) -> Result<Vec<Copies>> {
         if subjects.is_empty() {
             return Ok(Vec::new());
         }
         let subjects: Vec<_> = subjects.iter().map(|subject| subject.as_bytes()).collect();
-        let sql = if self.is_about_to_begin() { &COPIES_AND_ENDS } else { &ONLY_COPIES };
-        let mut found = self.ask((sql, &[&subjects]))?;
-        if found.len() > subjects.len() {
-            self.ends = found.pop();
-        }
+        let params = [&self.seen.seq.clone() as Param<'_>, &subjects];
+        let found = if self.is_about_to_begin() {
+            self.begin_with((&COPIES_AND_ENDS, &params))?
+        } else {
+            self.ask((&ONLY_COPIES, &params))?
+        };
         found
             .iter()
             .map(|found| Ok(Copies { history: history_row(found)?, state: column(found, 4)? }))
@@ -97,8 +114,11 @@ impl Rows for Transaction<'_> {
     }
 
     fn ends(&mut self) -> Result<Ends> {
-        let found =
-            &self.ends.take().map_or_else(|| self.ask((ENDS, &[])).map(|mut rows| rows.remove(0)), Ok)?;
+        self.check()?;
+        let found = &match self.ends.clone() {
+            Some(found) => found,
+            None => self.ask((ENDS, &[&0_i64]))?.remove(0),
+        };
         Ok(Ends {
             last: history_row(found)?,
             head: column::<Option<_>>(found, 6)?.zip(column(found, 4)?),

@@ -4,22 +4,18 @@ use std::time::{Duration, Instant};
 
 use tokio_postgres::Row;
 
-use super::Postgres;
 use super::fault::{Fault, locked, unavailable};
+use super::opening::{self, BEGIN_READ, BEGIN_WRITE, LOCK, SET_UP};
 use super::pool::{Lane, Place};
-use super::session::{Query, Session};
+use super::rows::{self, ENDS};
+use super::session::{Param, Query, Session};
+use super::watermark::Point;
+use super::{LONG_STEP, Postgres};
 use crate::error::{Error, Reason, Result};
+use crate::store::engine::{Extent, Row as HistoryRow};
 
 /// How long past its patience a write waits to hear whether it has the lock.
 const GRACE: Duration = Duration::from_secs(1);
-
-/// Under a stricter isolation, the snapshot would date from before the wait for the lock.
-pub(super) const BEGIN_WRITE: &str = "BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE";
-pub(super) const LOCK: &str = "
-    SELECT set_config('lock_timeout', $2, true),
-           set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true),
-           pg_advisory_xact_lock($1)";
-const BEGIN_READ: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 
 pub(super) struct Transaction<'a> {
     engine: &'a Postgres,
@@ -29,7 +25,11 @@ pub(super) struct Transaction<'a> {
     stage: Stage,
     /// How long the server may stay silent, once it has begun.
     pub limit: Duration,
-    /// Where the history ends, if a lookup has brought that along.
+    /// How long this side may stay silent, so that a stopped client does not keep the writers' lock.
+    idle: Duration,
+    /// The handle's watermark from before the snapshot, which therefore must hold it.
+    pub seen: Point,
+    /// Where the history ends, once it has begun, unless it is salvaging.
     pub ends: Option<Row>,
     /// Whether it goes on after a query has met damage, as a restore must.
     pub salvaging: bool,
@@ -44,9 +44,15 @@ enum Stage {
 }
 
 impl<'a> Transaction<'a> {
-    pub fn read(engine: &'a Postgres) -> Result<Self> {
+    pub fn read(engine: &'a Postgres, extent: Extent) -> Result<Self> {
         let place = engine.pool.enter(Lane::Readers, engine.address.timeout);
-        Ok(Self::new(engine, place.ok_or_else(|| unavailable("every connection is busy"))?, None))
+        let mut transaction =
+            Self::new(engine, place.ok_or_else(|| unavailable("every connection is busy"))?, None);
+        // A backup writes to its own file between queries.
+        if extent == Extent::Page {
+            transaction.idle = transaction.idle.max(LONG_STEP);
+        }
+        Ok(transaction)
     }
 
     pub fn write(engine: &'a Postgres, patience: Duration) -> Result<Self> {
@@ -56,16 +62,33 @@ impl<'a> Transaction<'a> {
 
     fn new(engine: &'a Postgres, place: Place<'a>, deadline: Option<Instant>) -> Self {
         let limit = engine.address.timeout;
-        Self { engine, place, deadline, stage: Stage::Unbegun, limit, ends: None, salvaging: false }
+        let (idle, seen) = (3 * limit, engine.watermark.get());
+        Self {
+            engine,
+            place,
+            deadline,
+            stage: Stage::Unbegun,
+            limit,
+            idle,
+            seen,
+            ends: None,
+            salvaging: false,
+        }
     }
 
     pub fn is_about_to_begin(&self) -> bool {
         matches!(self.stage, Stage::Unbegun)
     }
 
+    /// Begins with a query whose last row is that of [`ENDS`], and returns the other rows.
+    pub fn begin_with(&mut self, query: Query<'_>) -> Result<Vec<Row>> {
+        Ok(self.begin(&[query])?.remove(0))
+    }
+
     pub fn ask(&mut self, query: Query<'_>) -> Result<Vec<Row>> {
         if matches!(self.stage, Stage::Unbegun) {
-            return self.begin(Some(query));
+            let ends = [&self.seen.seq.clone() as Param<'_>];
+            return Ok(self.begin(&[(ENDS, &ends), query])?.remove(1));
         }
         if self.salvaging {
             self.script("RELEASE intact; SAVEPOINT intact")?;
@@ -86,21 +109,29 @@ impl<'a> Transaction<'a> {
         self.step(|session, limit| session.exchange(queries, limit)).map(drop)
     }
 
-    /// Sends the last queries and COMMIT together.
-    pub fn commit(&mut self, queries: &[Query<'_>]) -> Result<()> {
+    /// Sends the last queries and COMMIT together. `last` is the last record that they append.
+    pub fn commit(&mut self, queries: &[Query<'_>], last: Option<&HistoryRow>) -> Result<()> {
         let queries = [queries, &[("COMMIT", &[])]].concat();
         self.step(|session, limit| {
-            session.prepare(&queries, limit)?;
             session.exchange(&queries, limit).map_err(|fault| fault.while_committing().into())
         })?;
         self.stage = Stage::Committed;
+        if let Some(last) = last {
+            self.engine.watermark.raise(Point {
+                seq: last.seq,
+                hash: last.hash.clone(),
+                ..self.seen.clone()
+            });
+        }
         Ok(())
     }
 
     /// Begins if need be, and fails if any query has.
     pub fn check(&mut self) -> Result<()> {
         match &self.stage {
-            Stage::Unbegun => self.begin(None).map(drop),
+            // The tables that a restore finds may be in any state.
+            Stage::Unbegun if self.salvaging => self.begin(&[]).map(drop),
+            Stage::Unbegun => self.begin(&[(ENDS, &[&self.seen.seq.clone()])]).map(drop),
             Stage::Failed(error) => Err(error.clone()),
             Stage::Open | Stage::Committed => Ok(()),
         }
@@ -121,39 +152,72 @@ impl<'a> Transaction<'a> {
         error
     }
 
-    fn begin(&mut self, first: Option<Query<'_>>) -> Result<Vec<Row>> {
+    /// Opens the transaction and runs `queries`, of which the first ends with the row of [`ENDS`].
+    fn begin(&mut self, queries: &[Query<'_>]) -> Result<Vec<Vec<Row>>> {
         let was_idle = self.place.session.is_some();
-        let mut outcome = self.try_to_begin(first);
-        // A restart or a fork ends idle connections. Nothing has been seen or changed yet.
+        let mut outcome = self.try_to_begin(queries);
+        // A restart, a failover or a fork leaves idle connections useless. Nothing has been seen or changed yet.
         if was_idle && matches!(outcome, Err(Fault::Lost(_))) {
             self.place.disconnect();
-            outcome = self.try_to_begin(first);
+            outcome = self.try_to_begin(queries);
         }
         self.stage = Stage::Open;
-        outcome.map_err(|fault| self.fail(fault))
+        let mut answers = outcome.map_err(|fault| self.fail(fault))?;
+        if let Some(ends) = answers.first_mut().and_then(Vec::pop) {
+            self.follow(&ends).map_err(|error| self.fail(error.into()))?;
+            self.ends = Some(ends);
+        }
+        Ok(answers)
     }
 
-    fn try_to_begin(&mut self, first: Option<Query<'_>>) -> Result<Vec<Row>, Fault> {
-        let Some(deadline) = self.deadline else {
-            let queries = [&[(BEGIN_READ, &[][..])], first.as_slice()].concat();
-            let limit = self.limit;
-            return Ok(self.session(limit)?.exchange(&queries, limit)?.pop().unwrap_or_default());
+    /// Fails if the history has gone backwards, and otherwise notes where it ends now.
+    fn follow(&mut self, ends: &Row) -> Result<()> {
+        let (end, is_kept) = rows::follow(ends, &self.seen)?;
+        if !is_kept {
+            return Err(Reason::StoreReplaced.because(format!(
+                "the history has gone backwards: record {} is no longer in {}, as after a failover to a standby \
+                 that lagged; open it again, and repeat the revocations that were lost",
+                self.seen.seq, self.engine.address
+            )));
+        }
+        if end > self.seen {
+            self.engine.watermark.raise(end.clone());
+            self.seen = end;
+        }
+        Ok(())
+    }
+
+    fn try_to_begin(&mut self, queries: &[Query<'_>]) -> Result<Vec<Vec<Row>>, Fault> {
+        let [path, idle] = opening::settings(&self.engine.address, self.idle);
+        let set_up: Query<'_> = (SET_UP, &[&path, &idle]);
+        let mut answers = match self.deadline {
+            Some(deadline) => self.lock_and_ask(deadline, set_up, queries)?,
+            None => {
+                let limit = self.limit;
+                self.session(limit)?.exchange(&[&[(BEGIN_READ, &[][..]), set_up], queries].concat(), limit)?
+            }
         };
+        opening::check_primary(&answers[1][0])?;
+        Ok(answers.split_off(answers.len() - queries.len()))
+    }
+
+    fn lock_and_ask(
+        &mut self,
+        deadline: Instant,
+        set_up: Query<'_>,
+        queries: &[Query<'_>],
+    ) -> Result<Vec<Vec<Row>>, Fault> {
         let left = deadline.saturating_duration_since(Instant::now());
         // Zero would mean no limit.
         let lock = [&self.engine.lock as _, &left.as_millis().max(1).to_string() as _];
-        let queries = [&[(BEGIN_WRITE, &[][..]), (LOCK, &lock)], first.as_slice()].concat();
+        let queries = [&[(BEGIN_WRITE, &[][..]), set_up, (LOCK, &lock)], queries].concat();
         let (limit, is_hurried) = (self.limit.min(left + GRACE), left + GRACE < self.limit);
-        let answers = self.session(limit).and_then(|session| {
-            session.prepare(&queries, limit)?;
-            session.exchange(&queries, left + GRACE)
-        });
-        match answers {
+        match self.session(limit).and_then(|session| session.exchange(&queries, left + GRACE)) {
             // Too short a wait to tell a dead server from a busy one, so the caller may try for longer.
             Err(Fault::Silent) if is_hurried => {
                 Err(Reason::StoreLocked.because("the server is busy or silent; try again").into())
             }
-            answers => Ok(answers?.into_iter().nth(2).unwrap_or_default()),
+            answers => answers,
         }
     }
 

@@ -41,9 +41,9 @@ impl Wake for Woken {
 impl Wire {
     pub fn connect(host: &Host, limit: Duration) -> io::Result<Self> {
         let addresses = if host.is_folder() {
-            vec![SockAddr::unix(format!("{}/.s.PGSQL.{}", host.name, host.port))?]
+            vec![SockAddr::unix(format!("{}/.s.PGSQL.{}", host.name, host.port()))?]
         } else {
-            (host.name.as_str(), host.port).to_socket_addrs()?.map(SockAddr::from).collect()
+            (host.name.as_str(), host.port()).to_socket_addrs()?.map(SockAddr::from).collect()
         };
         let mut outcome = Err(ErrorKind::AddrNotAvailable.into());
         for address in &addresses {

@@ -88,10 +88,13 @@ fn a_stopped_or_frozen_server_is_unknown_and_the_next_call_reconnects() {
 #[test]
 fn a_server_that_never_speaks_is_unknown() {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("postgres://agent:hunter2@{}/bonds?timeout=1", listener.local_addr().unwrap());
-    let error = Store::open(url).unwrap_err();
-    assert_eq!(error.reason(), Reason::StoreUnavailable);
-    assert!(error.message().contains("in time") && !error.message().contains("hunter2"), "{error}");
+    // If `connect_timeout` were passed over, this would not end for an hour.
+    for limit in ["timeout=1", "timeout=3600&connect_timeout=1"] {
+        let url = format!("postgres://agent:hunter2@{}/bonds?{limit}", listener.local_addr().unwrap());
+        let error = Store::open(url).unwrap_err();
+        assert_eq!(error.reason(), Reason::StoreUnavailable);
+        assert!(error.message().contains("in time") && !error.message().contains("hunter2"), "{error}");
+    }
 }
 
 #[test]

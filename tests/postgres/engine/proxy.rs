@@ -58,8 +58,8 @@ fn relay(mut from: TcpStream, mut to: TcpStream, plan: &Mutex<Plan>) {
     let mut buffer = vec![0; 1 << 16];
     while let Ok(count @ 1..) = from.read(&mut buffer) {
         let has = |bytes: &[u8]| memchr::memmem::find(&buffer[..count], bytes).is_some();
-        // A client's queries start with a Bind message, and only changes hold records.
-        let is_changes = buffer[0] == b'B' && has(b"\"kind\"");
+        // A client's queries start with a Parse or Bind message, and only changes hold records.
+        let is_changes = matches!(buffer[0], b'P' | b'B') && has(b"\"kind\"");
         let mut now = plan.lock().unwrap();
         match *now {
             Plan::CutChanges if is_changes => {

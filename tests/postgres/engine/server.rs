@@ -13,6 +13,12 @@ use super::support::{program, sql, succeed};
 
 const NOBODY: u32 = 65534;
 
+/// Below the range from which the system picks ports, so that it stays free over a restart.
+pub fn free_port() -> u16 {
+    let mut ports = std::iter::repeat_with(|| 10_000 + (getrandom::u32().unwrap() % 10_000) as u16);
+    ports.find(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok()).unwrap()
+}
+
 pub struct Server {
     folder: TempDir,
     pub port: u16,
@@ -39,9 +45,7 @@ impl Server {
         if folder.path().metadata().unwrap().uid() == 0 {
             chown(folder.path(), Some(NOBODY), None).unwrap();
         }
-        // Below the range from which the system picks ports, so that it stays free over a restart.
-        let mut ports = std::iter::repeat_with(|| 10_000 + (getrandom::u32().unwrap() % 10_000) as u16);
-        Self { folder, port: ports.find(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok()).unwrap() }
+        Self { folder, port: free_port() }
     }
 
     pub fn standby(&self) -> Self {

@@ -55,7 +55,12 @@ fn the_roles_in_the_manual_are_enough() {
     );
     create(&format!("postgres://{owner}:p%40ss%2Fw%3Frd@{place}"));
     let as_user = format!("postgres://{user}:other@{place}");
-    assert_eq!(reason(Store::open(&as_user)), Reason::StoreUnavailable);
+    let assert_lacks = |error: parabiont::Error, what: &str| {
+        assert_eq!(error.reason(), Reason::StoreUnavailable);
+        assert!(error.message().contains("lacks a right") && error.message().contains(what), "{error}");
+    };
+    assert_lacks(Store::open(&as_user).unwrap_err(), "USAGE");
+    assert_lacks(Store::create(format!("{as_user}-new")).unwrap_err(), "database postgres");
     sql(
         &url,
         &format!(
@@ -69,6 +74,18 @@ fn the_roles_in_the_manual_are_enough() {
     assert_eq!(sql(&url, "SELECT count(*) FROM objects"), "1");
     store.revoke(&id).unwrap();
     assert_eq!(sql(&url, "SELECT count(*) FROM objects"), "0");
+    store.revoke(&id).unwrap();
+
+    // The refusal log drops its oldest entries for a role that cannot.
+    let kept = "SELECT min(number), max(number), count(*) FROM refusals";
+    sql(&as_user, "INSERT INTO refusals SELECT generate_series(1, 30000), '{}'");
+    assert_eq!(sql(&url, kept), "1|30000|30000");
+    sql(&as_user, "INSERT INTO refusals VALUES (30001, '{}'), (30002, '{}')");
+    assert_eq!(sql(&url, kept), "3|30002|30000");
+    assert_append_only(&url);
+
+    sql(&url, &format!(r#"REVOKE UPDATE ON head FROM "{user}""#));
+    assert_lacks(store.revoke(&BondId::random().unwrap()).unwrap_err(), "table head");
 }
 
 pub fn assert_append_only(url: &str) {

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use parabiont::{Issuer, Policy, Reason, Receiver, Store, Verifier};
+use parabiont::{Issuer, Node, Policy, Reason, Receiver, Store, Verifier};
 
 use super::server::Server;
 use super::support::*;
@@ -91,4 +91,24 @@ fn each_mode_checks_what_it_promises() {
     ]);
     assert_carries_the_largest(&open(&url(here, "verify-full", "root")));
     assert_eq!(reason(Store::open(url(here, "verify-full", "missing"))), Reason::FileUnusable);
+
+    let failure = |url: &str| Store::open(url).unwrap_err().message().to_owned();
+    assert!(failure(&format!("{}sslrootcert=system", url(here, "", ""))).contains("UnknownIssuer"));
+    let bound = format!("{}&channel_binding=require", url(here, "require", ""));
+    // A node starts only if the connection is known for a direct one, under TLS too.
+    Node::start(&open(&bound), &"alpha".parse().unwrap(), Some(&key())).unwrap();
+
+    // From here on, it takes nothing but a client certificate.
+    certify(&server, "agent", leaf);
+    std::fs::write(server.path("data/pg_hba.conf"), "hostssl all all 127.0.0.1/32 cert\n").unwrap();
+    server.configure(
+        "ssl = on\nssl_cert_file = '../server.crt'\nssl_key_file = '../server.key'\nssl_ca_file = '../root.crt'",
+    );
+    server.control(&["restart"]);
+    let (plain, agent) = (url(here, "verify-full", "root"), server.path("agent").display().to_string());
+    assert!(failure(&plain).contains("client certificate"));
+    let certified = format!("{plain}&sslcert={agent}.crt&sslkey={agent}.key");
+    open(&certified);
+    assert!(failure(&format!("{certified}&channel_binding=require")).contains("channel binding"));
+    assert!(failure(&certified.replace("agent.key", "agent.crt")).contains("sslkey"));
 }
