@@ -154,7 +154,7 @@ const (
 	ReasonStoreUnavailable Reason = "store-unavailable"
 	// The store is corrupt, or its two copies of a fact disagree.
 	ReasonStoreDamaged Reason = "store-damaged"
-	// The path no longer names the file that was opened.
+	// The path no longer names the file that was opened, or the server has lost records.
 	ReasonStoreReplaced Reason = "store-replaced"
 	// The store was moved; Successor says where.
 	ReasonStoreRetired Reason = "store-retired"

@@ -187,7 +187,7 @@ reasons! {
         StoreUnavailable = "store-unavailable",
         /// The store is corrupt, or its two copies of a fact disagree.
         StoreDamaged = "store-damaged",
-        /// The path no longer names the file that was opened.
+        /// The path no longer names the file that was opened, or the server has lost records.
         StoreReplaced = "store-replaced",
         /// The store was moved; `successor` says where.
         StoreRetired = "store-retired",
