@@ -45,9 +45,9 @@ void test_bonds(void) {
     SAME(member(newest, "bond_id"), second.bond_id);
 
     parabiont_store *later;
-    OK(parabiont_store_at(side.store, NOW + 3600, &later, &err));
+    OK(parabiont_store_at(side.store, INT64_C(1) << 40, &later, &err));
     HOLDS(bonds(later), "\"expired\"");
-    HOLDS(TEXT(parabiont_store_prune(later, NULL, 0, &out, &err)), "\"erased\":1");
+    HOLDS(TEXT(parabiont_store_prune(later, S("{\"dry_run\":true}"), &out, &err)), "\"erased\":1");
     parabiont_store_free(later);
 
     const char *key = format("{\"fingerprint\":\"%s\"}", member(newest, "key"));

@@ -181,7 +181,7 @@ pub struct Restore {
     /// What `backup` wrote
     backup: PathBuf,
     /// The store to rebuild, which may be damaged or missing
-    #[arg(long, value_name = "STORE")]
+    #[arg(long, value_name = "STORE", value_parser = crate::store_args::location())]
     store: PathBuf,
     /// Go on even if the backup is of another store, and make one store of the two
     #[arg(long)]
@@ -215,7 +215,7 @@ pub struct Move {
     #[command(flatten)]
     store: StoreArg,
     /// Its new location, which has no store; run this again to finish a move that was broken off
-    #[arg(long, value_name = "STORE", required_unless_present = "undo")]
+    #[arg(long, value_name = "STORE", required_unless_present = "undo", value_parser = crate::store_args::location())]
     to: Option<PathBuf>,
     /// Put the store back into service after a move that was broken off
     #[arg(long, conflicts_with = "to")]

@@ -5,7 +5,6 @@ use std::os::fd::{AsRawFd, IntoRawFd};
 
 use socket2::{Domain, Socket, Type};
 
-use crate::descriptors;
 use crate::store::fork::{generation, sockets};
 
 /// A socket that only the process that made it can use.
@@ -16,7 +15,6 @@ pub(super) struct OwnSocket {
 
 impl OwnSocket {
     pub fn new(domain: Domain) -> io::Result<Self> {
-        descriptors::reserve_standard();
         let mut open = sockets();
         let socket = Socket::new(domain, Type::STREAM, None)?;
         open.push(socket.as_raw_fd());

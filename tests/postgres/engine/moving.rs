@@ -58,13 +58,13 @@ fn a_move_that_is_broken_off_is_finished_by_another() {
 
         proxy.plan(plan);
         assert_eq!(source.store.move_to(&proxy.url).unwrap_err().class(), Class::Unknown);
-        assert_eq!(reason(text(&source.store, &ids[0])), Reason::StoreRetired);
-        assert_eq!(reason(source.store.move_to(new_url())), Reason::StoreRetired);
+        if plan == Plan::CutAnswer {
+            assert_eq!(reason(text(&source.store, &ids[0])), Reason::StoreRetired);
+        }
+        source.store.undo_move().unwrap();
+        assert_eq!(text(&source.store, &ids[0]).unwrap(), "live");
         let early = receiver(&create(&proxy.url)).accept(pack("early").envelope);
-        assert_eq!(
-            early.err().map(|error| error.class()),
-            (plan == Plan::CutChanges).then_some(Class::Unknown)
-        );
+        assert_eq!(early.unwrap_err().class(), Class::Unknown, "two copies are never in service");
 
         source.store.move_to(&proxy.url).unwrap();
         let target = open(&proxy.url);

@@ -156,6 +156,18 @@ fn fork(work: impl FnOnce()) -> impl FnOnce() -> bool {
     }
 }
 
+#[allow(unsafe_code)]
+fn exit_through_a_fork() {
+    extern "C" fn handler() {
+        assert!(fork(|| {})());
+    }
+    // SAFETY: the handler is a plain function, and this process has one thread.
+    unsafe {
+        libc::atexit(handler);
+        libc::exit(0)
+    }
+}
+
 #[test]
 #[ignore = "needs a server"]
 fn no_connection_crosses_a_fork() {
@@ -176,6 +188,12 @@ fn no_connection_crosses_a_fork() {
     assert!(succeeded());
     assert_eq!(reason(start(&store, "alpha")), Reason::NodeBusy, "the child gave up its parent's name");
     assert_eq!(export(&store).matches("\"accepted\"").count(), 40);
+
+    // By the time of an exit handler, the thread's own variables have been destroyed.
+    assert!(fork(|| {
+        assert!(fork(|| work("first"))());
+        exit_through_a_fork()
+    })());
 
     // The holder dies, and leaves a child that lives until the pipe closes.
     let (mut from, to) = std::io::pipe().unwrap();
