@@ -19,7 +19,7 @@ TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 DIST ?= $(TARGET)/dist/$(PROFILE)
 cargo_output = $(TARGET)/$(if $(CARGO_BUILD_TARGET),$(CARGO_BUILD_TARGET)/)$(patsubst dev,debug,$(PROFILE))
 sources = Cargo.toml Cargo.lock build.rs $(wildcard .cargo/config.toml) $(shell find src include bindings/c -type f)
-options = $(CARGOFLAGS) --profile $(PROFILE) --no-default-features --features '$(FEATURES)'
+options = $(CARGOFLAGS) --profile $(PROFILE) --no-default-features --features 'capi $(FEATURES)'
 
 .PHONY: build install demo header stage venv test lint dist-check bench stress fuzz clean FORCE
 .NOTPARALLEL:
@@ -27,7 +27,7 @@ options = $(CARGOFLAGS) --profile $(PROFILE) --no-default-features --features '$
 build: $(DIST)/complete
 
 $(DIST)/complete: $(DIST).options $(sources)
-	CARGO='$(CARGO)' bindings/c/build '$(DIST)' '$(cargo_output)' '$(PROFILE)' '$(FEATURES)' $(CARGOFLAGS)
+	CARGO='$(CARGO)' bindings/c/build '$(DIST)' '$(cargo_output)' '$(PROFILE)' 'capi $(FEATURES)' $(CARGOFLAGS)
 
 # Rewritten only when it would differ, so that other options mean another build.
 $(DIST).options: FORCE

@@ -1,5 +1,6 @@
 //! The sender's side: packing, and the objects that keep a capsule fresh or withdraw it.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::canonical::{self, into_string};
@@ -23,7 +24,7 @@ pub struct Issuer {
 }
 
 /// Options of [`Issuer::pack`].
-#[derive(Clone, derive_more::Debug, Default, Deserialize)]
+#[derive(Clone, derive_more::Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PackOptions {
     /// The id of a new line's first bond; random by default.
@@ -35,17 +36,19 @@ pub struct PackOptions {
     pub strict: bool,
     /// Any envelope or parcel of the line whose text this one replaces.
     #[debug(skip)]
+    #[schemars(extend("format" = "signed", "x-holds-text" = true))]
     pub updates: Option<String>,
     /// This issuer's earlier key signed `updates`. Receivers must trust both keys under one name.
     pub rotation: bool,
 }
 
 /// A signed envelope, and what was left out of it.
-#[derive(Clone, derive_more::Debug, Serialize)]
+#[derive(Clone, derive_more::Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Packed {
     /// The envelope, as canonical JSON.
     #[debug(skip)]
+    #[schemars(extend("format" = "signed", "x-holds-text" = true))]
     pub envelope: String,
     /// The id under which a receiver records it.
     pub bond_id: BondId,
@@ -56,33 +59,46 @@ pub struct Packed {
 }
 
 /// Options of [`Issuer::parcel`].
-#[derive(Clone, derive_more::Debug, Default, Deserialize)]
+#[derive(Clone, derive_more::Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ParcelOptions {
     /// The sealed priority: that of `renews`, or else `normal`, by default.
     pub priority: Option<String>,
     /// The envelope or parcel that this one updates, for the manifest to name as its parent.
     #[debug(skip)]
+    #[schemars(extend("format" = "signed", "x-holds-text" = true))]
     pub renews: Option<String>,
     /// The envelope or parcel of a closed bond, which this new line goes on from.
     #[debug(skip)]
+    #[schemars(extend("format" = "signed", "x-holds-text" = true))]
     pub fork_of: Option<String>,
 }
 
 /// Options of [`Issuer::renew`].
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RenewOptions {
     /// The time of issue; the system's by default.
     pub now: Option<i64>,
 }
 
+/// Options of [`Issuer::notice_with`].
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct NoticeOptions {
+    /// The time of issue; the system's by default.
+    pub now: Option<i64>,
+    /// This issuer's earlier key signed the object. Receivers must trust both keys under one name.
+    pub rotation: bool,
+}
+
 /// A parcel, and its place in its line.
-#[derive(Clone, derive_more::Debug, Serialize)]
+#[derive(Clone, derive_more::Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Sealed {
     /// The parcel, as canonical JSON.
     #[debug(skip)]
+    #[schemars(extend("format" = "signed", "x-holds-text" = true))]
     pub parcel: String,
     /// The id under which a receiver records it.
     pub bond_id: BondId,
@@ -188,18 +204,13 @@ impl Issuer {
 
     /// Signs a notice that closes the whole line of an envelope or parcel that this key signed.
     pub fn notice(&self, object: impl AsRef<[u8]>, now: Option<i64>) -> Result<String> {
-        Ok(self.sign_notice(self.earlier(object.as_ref(), false)?.member(), now))
+        self.notice_with(object, &NoticeOptions { now, rotation: false })
     }
 
-    /// [`Self::notice`], for an object that this issuer's earlier key signed.
-    ///
-    /// It takes effect at receivers that trust both keys under one name.
-    pub fn notice_after_rotation(&self, object: impl AsRef<[u8]>, now: Option<i64>) -> Result<String> {
-        Ok(self.sign_notice(self.earlier(object.as_ref(), true)?.member(), now))
-    }
-
-    fn sign_notice(&self, Member { bond_id, line }: Member, now: Option<i64>) -> String {
-        Signed::sign(Notice { bond_id, line, issued_at: clock::now(now) }, &self.key).to_json()
+    /// [`Self::notice`], with options.
+    pub fn notice_with(&self, object: impl AsRef<[u8]>, options: &NoticeOptions) -> Result<String> {
+        let Member { bond_id, line } = self.earlier(object.as_ref(), options.rotation)?.member();
+        Ok(Signed::sign(Notice { bond_id, line, issued_at: clock::now(options.now) }, &self.key).to_json())
     }
 
     fn sign(&self, state: Vec<Item>, bond_id: BondId, issued_at: i64) -> Result<Envelope> {

@@ -54,17 +54,19 @@ mod delivery;
 #[cfg(feature = "store")]
 mod node;
 
+#[doc(hidden)]
+pub mod interface;
+
+#[cfg(feature = "capi")]
 mod ffi;
 
 pub use canonical::Digest;
-pub use canonical::read::{MAX_OBJECT_BYTES, read_bounded};
-pub use clock::format_time;
 pub use context::{
     BondId, Candidate, CandidateItem, IssuerName, Item, ItemId, Kind, Name, RelationshipId, Review,
 };
 pub use delivery::{PublishOptions, publish};
-pub use error::{Class, Error, Progress, Reason, Result, visible, visible_json};
-pub use issuer::{Issuer, PackOptions, Packed, ParcelOptions, RenewOptions, Sealed};
+pub use error::{Class, Error, Progress, Reason, Result, visible};
+pub use issuer::{Issuer, NoticeOptions, PackOptions, Packed, ParcelOptions, RenewOptions, Sealed};
 pub use keys::{KeyFiles, PrivateKey, PublicKey, Signature};
 pub use objects::{
     Head, Inspection, Notification, NotificationMetadata, ObjectType, Receipt, SchemaKind, Scope, Surface,
@@ -74,7 +76,7 @@ pub use policy::{Policy, Selection, Tool, ToolCall, Withheld, WithholdReason};
 pub use verifier::{Capsule, Rendering, Verifier, VerifierBuilder};
 #[cfg(feature = "store")]
 pub use {
-    delivery::{Fate, Handled, Handoff, HandoffOptions, HandoffState, ReceiveOptions},
+    delivery::{Fate, Handled, Handoff, HandoffOptions, HandoffState, ReceiveOptions, Watcher},
     node::{Attested, Node, Reattestation, Restart, Start, Unattested},
     receiver::{AcceptOptions, Decision, HandOverOptions, Handover, Receiver},
     store::{
@@ -82,6 +84,6 @@ pub use {
         Entry, Erasure, HistoryQuery, KeyRevocation, Outcome, Page, PageQuery, PruneOptions, Pruned,
         Question, QuestionQuery, QuestionState, Reading, ReceiptAttempt, ReceiptState, RecordKind, Refusals,
         Relationship, RelationshipState, RestoreOptions, Restored, Revocation, RevokeKeyOptions, StateSet,
-        Store, capabilities, verify_export,
+        Store, capabilities, verify_export, verify_export_file,
     },
 };

@@ -38,6 +38,7 @@ pub struct Item {
     #[serde(deserialize_with = "text")]
     #[schemars(length(min = 1, max = MAX_TEXT_CHARS))]
     #[debug(skip)]
+    #[schemars(extend("x-holds-text" = true))]
     pub text: String,
 }
 

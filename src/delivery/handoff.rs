@@ -5,6 +5,7 @@ use std::fs::Metadata;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::folder::{Claim, Listing, is_delivered};
@@ -17,16 +18,18 @@ use crate::store::{Fact, Store, Subject, Window};
 use crate::{descriptors, files};
 
 /// A published object, and where it goes if nobody claims it.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct HandoffOptions {
     /// The folder that it was published to.
+    #[schemars(extend("format" = "path"))]
     pub folder: PathBuf,
     /// Its name there: the notification's `envelope_name`.
     pub name: String,
     /// How long it may wait, from the first call. Allow for the slowest receiver that is still well.
     pub window_seconds: u32,
     /// The second folder. Without one a window would only be an expiry.
+    #[schemars(extend("format" = "path"))]
     pub to: PathBuf,
     /// What carries over, for the record, such as `content` and `lease`. Admission never does.
     pub preserved: Vec<Name>,
@@ -45,7 +48,7 @@ words! {
 }
 
 /// The result of one look at a handoff window.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Handoff {
     /// Where it stands.

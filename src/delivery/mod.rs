@@ -13,9 +13,13 @@ mod publish;
 mod receive;
 #[cfg(feature = "store")]
 mod route;
+#[cfg(feature = "store")]
+mod watch;
 
 #[cfg(feature = "store")]
 pub use handoff::{Handoff, HandoffOptions, HandoffState};
 pub use publish::{PublishOptions, publish};
 #[cfg(feature = "store")]
 pub use receive::{Fate, Handled, ReceiveOptions};
+#[cfg(feature = "store")]
+pub use watch::Watcher;

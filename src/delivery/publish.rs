@@ -5,6 +5,7 @@ use std::io::ErrorKind;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::canonical::read::{MAX_OBJECT_BYTES, read_bounded};
@@ -17,7 +18,7 @@ use crate::{clock, descriptors, files};
 const PUBLISHED: u32 = 0o640;
 
 /// Options of [`publish`].
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PublishOptions {
     /// The priority in the name; `normal` by default. A parcel's is sealed.

@@ -7,6 +7,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::folder::{Claim, Listing, REFUSED, refused_folder};
@@ -41,7 +42,7 @@ words! {
 }
 
 /// Options of [`Receiver::receive`].
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ReceiveOptions {
     /// Read `refused/` instead, as after a key or policy has been rolled out.
@@ -57,7 +58,7 @@ pub struct ReceiveOptions {
 }
 
 /// One file of a folder, with either its decision or its error.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Handled {
     /// The file's name, with invisible characters made visible.
@@ -95,7 +96,7 @@ struct Drain<'a> {
 }
 
 impl Receiver {
-    /// Decides the files of a delivery folder, in the order of their names. To watch, call it in a loop.
+    /// Decides the files of a delivery folder, in the order of their names.
     ///
     /// A folder belongs to the first store that it is received into.
     ///

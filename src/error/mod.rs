@@ -7,6 +7,7 @@ mod words;
 use std::fmt::Display;
 use std::path::Path;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -19,7 +20,7 @@ pub(crate) use words::{Spelled, SpelledVisitor, parse_spelled, spelled, words};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 words! {
-    /// The four ways to fail. None of them opens anything.
+    /// The four ways to fail. Each denies access.
     pub enum Class {
         /// Checked; the answer is no.
         Refused = "refused",
@@ -27,7 +28,7 @@ words! {
         Invalid = "invalid",
         /// Looked for, and not there.
         Absent = "absent",
-        /// The looking failed.
+        /// It could not be checked, so access is denied.
         Unknown = "unknown",
     }
 }
@@ -77,6 +78,7 @@ struct Failure {
 
 impl Reason {
     /// An error for this reason; `message` names the cause and the fix.
+    #[doc(hidden)]
     #[cold]
     #[inline(never)]
     pub fn because(self, message: impl AsRef<str>) -> Error {
@@ -117,6 +119,7 @@ impl Error {
     }
 
     /// Says which file or argument the message is about.
+    #[doc(hidden)]
     #[cold]
     pub fn about(mut self, subject: impl Display) -> Self {
         self.0.message = format!("{}: {}", one_line(&subject.to_string()), self.0.message);
@@ -124,6 +127,7 @@ impl Error {
     }
 
     /// The error for a file or folder that the caller named.
+    #[doc(hidden)]
     #[cold]
     pub fn file(path: &Path, cause: impl Display) -> Self {
         // A store's URL, given where a file belongs, may hold a password.
@@ -141,17 +145,33 @@ fn one_line(text: &str) -> String {
 }
 
 /// One flat object: the shape of CEP 14.3, with the details beside it.
+#[derive(Serialize, JsonSchema)]
+struct Flat<'a> {
+    /// The class of the failure.
+    verification_state: Class,
+    /// The state that verification did not reach.
+    stopped_at: Option<Progress>,
+    /// The stable reason.
+    reason: Reason,
+    /// The cause and the fix.
+    message: &'a str,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    details: &'a Map<String, Value>,
+}
+
+impl JsonSchema for Error {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Error".into()
+    }
+
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        Flat::json_schema(generator)
+    }
+}
+
 impl Serialize for Error {
     fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct Flat<'a> {
-            verification_state: Class,
-            stopped_at: Option<Progress>,
-            reason: Reason,
-            message: &'a str,
-            #[serde(flatten)]
-            details: &'a Map<String, Value>,
-        }
         Flat {
             verification_state: self.class(),
             stopped_at: self.stopped_at(),

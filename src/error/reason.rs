@@ -4,12 +4,12 @@ use super::{Class, Progress, words};
 
 /// Declares [`Reason`] in groups that share a class and the step at which they stop.
 macro_rules! reasons {
-    ($($class:ident, $stop:expr => { $($(#[$doc:meta])* $variant:ident = $word:literal,)+ })+) => {
+    ($($class:ident, $stop:expr => { $($(#[doc = $doc:literal])* $variant:ident = $word:literal,)+ })+) => {
         words! {
             /// Why a call failed. The spellings are stable; later versions may add more.
             #[non_exhaustive]
             pub enum Reason {
-                $($($(#[$doc])* $variant = $word,)+)+
+                $($($(#[doc = $doc])* $variant = $word,)+)+
             }
         }
 

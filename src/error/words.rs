@@ -4,13 +4,14 @@
 ///
 /// Serde's derive would also read `{"fact": null}` as a variant; this reads strings only.
 macro_rules! words {
-    ($(#[$meta:meta])* $vis:vis enum $name:ident {
-        $($(#[$doc:meta])* $variant:ident = $word:literal,)+
+    ($(#[doc = $about:literal])* $(#[non_exhaustive $($open:tt)?])? $vis:vis enum $name:ident {
+        $($(#[doc = $doc:literal])* $variant:ident = $word:literal,)+
     }) => {
-        $(#[$meta])*
+        $(#[doc = $about])*
+        $(#[non_exhaustive $($open)?])?
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         $vis enum $name {
-            $($(#[$doc])* $variant,)+
+            $($(#[doc = $doc])* $variant,)+
         }
 
         impl $name {
@@ -45,7 +46,11 @@ macro_rules! words {
             }
         }
 
-        $crate::error::spelled!($name, { "enum": [$($word),+].as_slice() });
+        $crate::error::spelled!($name, {
+            "enum": [$($word),+].as_slice(),
+            "x-about": concat!($($about),*),
+            "x-variants": [$([stringify!($variant), concat!($($doc),*)]),+].as_slice()
+        });
     };
 }
 

@@ -139,11 +139,9 @@ pub unsafe extern "C" fn parabiont_issuer_notice(
     make(out, err, || {
         options!(options, options_len => { now: Option<i64>, rotation: Option<bool> });
         let (issuer, object) = (&need(issuer, "issuer")?.0, bytes(object, object_len, "object")?);
-        match rotation {
-            Some(true) => issuer.notice_after_rotation(object, now),
-            _ => issuer.notice(object, now),
-        }
-        .map(Into::into)
+        issuer
+            .notice_with(object, &crate::NoticeOptions { now, rotation: rotation == Some(true) })
+            .map(Into::into)
     })
 }
 

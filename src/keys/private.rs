@@ -9,6 +9,7 @@ use std::sync::Arc;
 use ed25519_dalek::pkcs8::spki::der::pem::LineEnding;
 use ed25519_dalek::pkcs8::{DecodePrivateKey, EncodePrivateKey, KeypairBytes};
 use ed25519_dalek::{Signer, SigningKey};
+use schemars::JsonSchema;
 use serde::Serialize;
 use zeroize::Zeroizing;
 
@@ -22,7 +23,7 @@ use crate::files;
 pub struct PrivateKey(Arc<SigningKey>);
 
 /// Where [`PrivateKey::save`] put a key pair.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct KeyFiles {
     /// The private key, `issuer.pem`.
     pub private_key: PathBuf,

@@ -1,5 +1,6 @@
 //! What a node's runtime signs: attestations, and the manifests of its parcels.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Node;
@@ -14,7 +15,7 @@ use crate::store::{Fact, Ledger, Run};
 const DEFAULT_SECONDS: u32 = 3600;
 
 /// What one round of attestation did. Every relationship in the store is in exactly one list.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Reattestation {
     /// Those with a fresh attestation, to be delivered to the peer.
@@ -26,19 +27,20 @@ pub struct Reattestation {
 }
 
 /// A relationship's fresh attestation.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Attested {
     /// The relationship.
     pub relationship_id: RelationshipId,
     /// The signed attestation.
+    #[schemars(extend("format" = "signed"))]
     pub attestation: String,
     /// When it runs out. Attest again before then.
     pub expires_at: i64,
 }
 
 /// A relationship that got no attestation.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Unattested {
     /// The relationship.

@@ -4,6 +4,7 @@ mod attest;
 
 use std::sync::{Mutex, PoisonError};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use attest::{Attested, Reattestation, Unattested};
@@ -30,7 +31,7 @@ pub struct Node {
 }
 
 /// The choice between resume and reseed, with its grounds.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Restart {
     /// What the node does.
@@ -42,7 +43,7 @@ pub struct Restart {
 }
 
 /// The receipt of a node's start, which is also in the history.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Start {
     /// The choice.

@@ -1,5 +1,6 @@
 //! Looking at an object without a key.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -8,7 +9,7 @@ use crate::canonical::Digest;
 use crate::error::{Error, Reason, Result};
 
 /// What an object says about itself. Nothing in it has been checked against a trusted key.
-#[derive(Clone, derive_more::Debug, Serialize)]
+#[derive(Clone, derive_more::Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Inspection {
     /// Always unknown, for the reason `not-checked`.
@@ -24,6 +25,7 @@ pub struct Inspection {
     pub internally_consistent: Option<bool>,
     /// The object itself.
     #[debug(skip)]
+    #[schemars(extend("x-holds-text" = true))]
     pub claimed: Value,
 }
 

@@ -1,12 +1,13 @@
 //! The control-plane notification of CEP 14.1. It is unsigned, and proves nothing.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::canonical::read;
 use crate::error::Result;
 
 /// Word that an object has been published. Anyone can write one, so it can only raise doubt.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Notification {
     /// Who says so.
     pub from_agent: Option<String>,
@@ -19,7 +20,7 @@ pub struct Notification {
 }
 
 /// What a notification announces.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct NotificationMetadata {
     /// The object's surface name.
     pub envelope_name: String,

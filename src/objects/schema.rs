@@ -1,6 +1,7 @@
 //! JSON Schemas, derived from the types that do the reading.
 
-use schemars::schema_for;
+use schemars::transform::{RecursiveTransform, Transform};
+use schemars::{Schema, schema_for};
 use serde_json::Value;
 
 use super::{Attestation, Claims, Ending, Notice, Receipt, Relationship, Signed, envelope, parcel};
@@ -38,7 +39,7 @@ words! {
 
 /// The JSON Schema (draft 2020-12) of a document.
 pub fn schema(kind: SchemaKind) -> Value {
-    let schema = match kind {
+    let mut schema = match kind {
         SchemaKind::Capsule => schema_for!(Claims),
         SchemaKind::Envelope => schema_for!(envelope::Wire),
         SchemaKind::Candidate => Candidate::schema(),
@@ -51,5 +52,10 @@ pub fn schema(kind: SchemaKind) -> Value {
         SchemaKind::Ending => schema_for!(Signed<Ending>),
         SchemaKind::Attestation => schema_for!(Signed<Attestation>),
     };
+    // Keys that start with `x-` are notes for the generator of the bindings.
+    let drop_notes = |schema: &mut Schema| {
+        schema.as_object_mut().into_iter().for_each(|keys| keys.retain(|key, _| !key.starts_with("x-")))
+    };
+    RecursiveTransform(drop_notes).transform(&mut schema);
     schema.to_value()
 }

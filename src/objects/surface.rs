@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::clock::format_time;
@@ -14,7 +15,7 @@ const MAX_PRIORITY: usize = 32;
 const MAX_NAME: usize = 200;
 
 /// The segments of a surface name, not yet checked.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SurfaceParts {
     /// `20260514t064148z`, `2026-05-14t06-41-48z` or `2026-05-14`.
@@ -30,7 +31,7 @@ pub struct SurfaceParts {
 }
 
 /// A name that follows the grammar. It labels an object and proves nothing about it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Surface {
     /// The whole name.

@@ -1,5 +1,6 @@
 //! Which items a policy lets out, and lets in.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Policy, assignment, credential, hidden, screen};
@@ -58,7 +59,7 @@ impl WithholdReason {
 }
 
 /// An item that was left out, and why.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Withheld {
     /// The item's id.
     pub id: ItemId,

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Policy;
@@ -24,7 +25,7 @@ words! {
 }
 
 /// A tool call to be decided.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ToolCall {
     /// The tool's name. One that no policy can list is denied.
@@ -32,6 +33,7 @@ pub struct ToolCall {
     /// How many bytes the call moves.
     pub bytes: u64,
     /// The file, for `workspace_read` and `workspace_write`. Only its extension is judged.
+    #[schemars(extend("format" = "path"))]
     pub path: Option<String>,
 }
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Receiver;
@@ -20,7 +21,7 @@ pub(crate) const BATCH_OBJECTS: usize = 128;
 pub(crate) const BATCH_BYTES: usize = 8 << 20;
 
 /// What was said of an object outside its signature. It can send the object to triage, never past a check.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AcceptOptions {
     /// The name that it arrived under.
@@ -30,7 +31,7 @@ pub struct AcceptOptions {
 }
 
 /// The decision to take an object, synced to disk.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Decision {
     /// Always `continuation-approved`: anything less is an error.
@@ -45,10 +46,11 @@ pub struct Decision {
     pub bond_id: Option<BondId>,
     /// How many items the bond has.
     pub items: usize,
+    /// The signed receipt, if the receiver has an identity.
+    #[schemars(extend("format" = "signed"))]
+    pub receipt: Option<String>,
     /// For a notice, whether the store knew its line. If not, the line is blocked all the same.
     pub seen: Option<bool>,
-    /// The signed receipt, if the receiver has an identity.
-    pub receipt: Option<String>,
 }
 
 impl Receiver {

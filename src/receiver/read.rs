@@ -1,5 +1,8 @@
 //! Reading a bond. The store keeps the request, not the permission, so each read decides anew.
 
+use std::sync::{Arc, OnceLock};
+
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Receiver;
@@ -7,11 +10,13 @@ use super::accept::{REFUSAL_PATIENCE, unrecorded};
 use crate::context::BondId;
 use crate::error::{Class, Error, Reason, Result};
 use crate::objects::{Envelope, Lease, Verdict};
-use crate::store::{Bonded, Closer, Closure, Fact, Ledger, Line, Refusal, Subject, claimed, damaged};
+use crate::store::{
+    Bonded, Closer, Closure, Fact, Ledger, Line, Outcome, Refusal, Store, Subject, claimed, damaged,
+};
 use crate::verifier::Capsule;
 
 /// Which bond to hand to a model: give either `bond_id` or `newest`.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct HandOverOptions {
     /// The bond.
@@ -29,10 +34,24 @@ pub struct HandOverOptions {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Handover {
-    /// Give this to `Store::record_outcome`. Until then the decision reads as unresolved.
+    /// The decision's reference in the history.
     pub decision_ref: String,
     /// The context.
     pub capsule: Capsule,
+    store: Store,
+    outcome: Arc<OnceLock<Outcome>>,
+}
+
+impl Handover {
+    /// Records what came of it. Until then the decision reads as unresolved.
+    ///
+    /// The first outcome that is given counts. A later call only tries again to record that one.
+    pub fn conclude(&self, outcome: Outcome) -> Result<()> {
+        let outcome =
+            if outcome == Outcome::Unresolved { outcome } else { *self.outcome.get_or_init(|| outcome) };
+        let recorded = self.store.record_outcome(&self.decision_ref, outcome);
+        recorded.map(drop).map_err(|error| error.with("decision_ref", &self.decision_ref))
+    }
 }
 
 impl Receiver {
@@ -72,7 +91,12 @@ impl Receiver {
                             receipt_required: self.receipts_required,
                         })?;
                         self.sign_receipt(ledger, &decision)?;
-                        Ok(Some(Handover { decision_ref: decision.reference.clone(), capsule }))
+                        Ok(Some(Handover {
+                            decision_ref: decision.reference.clone(),
+                            capsule,
+                            store: self.store.clone(),
+                            outcome: Arc::default(),
+                        }))
                     }
                 })
             });

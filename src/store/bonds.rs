@@ -1,5 +1,6 @@
 //! Listing bonds.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
@@ -37,7 +38,7 @@ words! {
 }
 
 /// What the store knows of a bond. It holds no item text and grants nothing: only a read does.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Bond {
     /// The bond's id.
@@ -62,14 +63,14 @@ pub struct Bond {
     pub line: BondId,
     /// How many renewals and updates have followed that id.
     pub generation: i64,
-    /// Which text of the line it has: 0 for the first, and higher after each update.
-    pub revision: u32,
     /// The decision that accepted it.
     pub decision_ref: String,
+    /// Which text of the line it has: 0 for the first, and higher after each update.
+    pub revision: u32,
 }
 
 /// Which bonds to list. Every filter that is given must match.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct BondQuery {
     /// Only bonds in this state.

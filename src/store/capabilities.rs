@@ -1,5 +1,6 @@
 //! The capabilities report (CEP 9.3).
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::decisions::{Outcome, ReceiptState};
@@ -10,7 +11,7 @@ use crate::error::{Class, Progress};
 use crate::objects::Verdict;
 
 /// What this build records, keeps apart and leaves out.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Capabilities {
     /// The library's version.
@@ -26,7 +27,7 @@ pub struct Capabilities {
 }
 
 /// A kind of record.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct RecordKind {
     /// Its `kind` in the history.
@@ -36,7 +37,7 @@ pub struct RecordKind {
 }
 
 /// States that are kept apart.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct StateSet {
     /// What they are states of.

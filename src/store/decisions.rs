@@ -1,5 +1,6 @@
 //! Looking a decision up, and adding what came of it: an outcome (CEP 8.3) or a receipt (CEP 9.1).
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
@@ -43,7 +44,7 @@ words! {
 }
 
 /// A minter's refusal to make a receipt, in the shape of CEP 14.4.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ReceiptAttempt {
     /// Always `receipt_refused_by_minter`.
@@ -57,7 +58,7 @@ pub struct ReceiptAttempt {
 }
 
 /// A decision, with what has come of it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct DecisionStatus {
     /// What was decided, and where it stands in the history.
@@ -68,10 +69,12 @@ pub struct DecisionStatus {
     /// Whether it has a receipt, or why not.
     pub receipt_state: ReceiptState,
     /// The signed receipt.
+    #[schemars(extend("format" = "signed"))]
     pub receipt: Option<String>,
     /// The refusal of the receipt's minter.
     pub receipt_attempt: Option<ReceiptAttempt>,
     /// The text that an outside minter signs, with Ed25519, to make the receipt.
+    #[schemars(extend("format" = "signed"))]
     pub statement: String,
 }
 

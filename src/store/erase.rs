@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
@@ -22,7 +23,7 @@ const STEP_ITEMS: usize = 1000;
 const PAUSE: Duration = Duration::from_millis(2);
 
 /// Options of [`Store::prune_with`].
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PruneOptions {
     /// Only count. Then the store's clock may be ahead of the system's.
@@ -30,7 +31,7 @@ pub struct PruneOptions {
 }
 
 /// What pruning did.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Pruned {
     /// How many texts were erased.

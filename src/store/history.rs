@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, Read, Write};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -31,7 +32,7 @@ words! {
 }
 
 /// A history that reads clean. Any other reading is an error.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct CleanHistory {
     /// Always `clean`.
@@ -41,7 +42,7 @@ pub struct CleanHistory {
 }
 
 /// Which records to show.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct HistoryQuery {
     /// Only the records that concern this bond and its line.
@@ -56,7 +57,7 @@ pub struct HistoryQuery {
 }
 
 /// One line of the timeline.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Entry {
     /// The record's number.
@@ -70,6 +71,7 @@ pub struct Entry {
     /// What the lenient reader found wrong here.
     pub damage: Option<String>,
     /// The record, unless the lenient reader had to skip it.
+    #[schemars(with = "Option<serde_json::Value>")]
     pub record: Option<Box<RawValue>>,
 }
 
@@ -188,6 +190,11 @@ impl Store {
         walk.finish()
     }
 
+    /// [`Self::export_history`], to a new file.
+    pub fn export_history_to(&self, path: impl AsRef<std::path::Path>) -> Result<CleanHistory> {
+        crate::files::create_with(path.as_ref(), |file| self.export_history(file))
+    }
+
     /// The timeline, oldest first.
     pub fn history(&self, query: &HistoryQuery) -> Result<Page<Entry>> {
         let mut paging = Paging::numbered(query.after.as_deref(), query.limit)?;
@@ -270,6 +277,13 @@ impl Ledger<'_> {
         }
         Ok(subjects)
     }
+}
+
+/// [`verify_export`], of a file.
+pub fn verify_export_file(path: impl AsRef<std::path::Path>, head: Option<Head>) -> Result<CleanHistory> {
+    let path = path.as_ref();
+    let file = crate::descriptors::open_to_read(path).map_err(|cause| Error::file(path, cause))?;
+    verify_export(std::io::BufReader::new(file), head)
 }
 
 /// Checks an exported history without its store, and that it passes through `head`.

@@ -48,7 +48,7 @@ pub(crate) use engine::Hold;
 pub use erase::{PruneOptions, Pruned};
 pub use fact::Branch;
 pub(crate) use fact::{Admission, Doubt, Fact, Identity, Placement, Route, Run, Service, Window};
-pub use history::{CleanHistory, Entry, HistoryQuery, Reading, verify_export};
+pub use history::{CleanHistory, Entry, HistoryQuery, Reading, verify_export, verify_export_file};
 pub(crate) use ledger::Ledger;
 pub(crate) use lines::{Bonded, Closure, Line};
 pub use marks::Closer;

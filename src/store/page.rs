@@ -1,5 +1,6 @@
 //! Lists, a page at a time.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::ledger::PAGE;
@@ -9,7 +10,8 @@ const DEFAULT_LIMIT: usize = 100;
 const MAX_LIMIT: usize = 10_000;
 
 /// Part of a list.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(rename = "Page of {T}")]
 #[non_exhaustive]
 pub struct Page<T> {
     /// The entries.
@@ -19,7 +21,7 @@ pub struct Page<T> {
 }
 
 /// Which page of a list to return.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PageQuery {
     /// The `next` of the page before.

@@ -1,5 +1,6 @@
 //! Triage as open questions (CEP 11.1). A question has no timer: only a failed probe escalates it.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
@@ -41,7 +42,7 @@ words! {
 }
 
 /// An object that is held until an operator answers.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Question {
     /// The triage decision, by which the question is answered.
@@ -65,7 +66,7 @@ pub struct Question {
 }
 
 /// Which questions to list.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct QuestionQuery {
     /// Also those that no longer wait for an answer.

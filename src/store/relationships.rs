@@ -1,5 +1,6 @@
 //! What the store knows of relationships, and the changes to them that need no key.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Store;
@@ -26,7 +27,7 @@ words! {
 }
 
 /// A relationship between this store's account and another.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Relationship {
     /// Its id.
@@ -40,6 +41,7 @@ pub struct Relationship {
     /// The surfaces that it covers.
     pub surfaces: Vec<Scope>,
     /// The object that both signed, which no restart changes.
+    #[schemars(extend("format" = "signed"))]
     pub object: String,
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::copy::Staged;
@@ -15,7 +16,7 @@ use crate::error::{Reason, Result};
 use crate::objects::Head;
 
 /// Options of [`Store::restore_with`].
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RestoreOptions {
     /// Go on even if this is the backup of another store, such as the one that was there before a loss.
@@ -24,7 +25,7 @@ pub struct RestoreOptions {
 }
 
 /// What a restore did.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Restored {
     /// Where the backup's history ends.

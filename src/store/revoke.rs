@@ -1,5 +1,6 @@
 //! The operator's revocations, which need no key.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
@@ -11,7 +12,7 @@ use crate::context::{BondId, IssuerName};
 use crate::error::{Reason, Result};
 
 /// A revocation that has been synced to disk.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Revocation {
     /// Whether the store knew the line. If not it is blocked all the same, but check for a typo.
@@ -21,7 +22,7 @@ pub struct Revocation {
 }
 
 /// Which keys to revoke: give either `fingerprint` or `issuer`. A `&Digest` converts into this.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RevokeKeyOptions {
     /// One key.
@@ -33,7 +34,7 @@ pub struct RevokeKeyOptions {
 }
 
 /// What revoking keys did or, on a dry run, would do.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct KeyRevocation {
     /// Whether the store knew the key. If not it is blocked all the same, but check for a typo.

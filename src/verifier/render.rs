@@ -1,5 +1,6 @@
 //! A capsule as a block for a prompt.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Capsule;
@@ -8,11 +9,12 @@ use crate::context::{Item, ItemId};
 use crate::error::{Reason, Result, is_invisible, reveal};
 
 /// A block of text for a prompt, and the items that did not fit in it.
-#[derive(Clone, derive_more::Debug, Serialize)]
+#[derive(Clone, derive_more::Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Rendering {
     /// The block.
     #[debug(skip)]
+    #[schemars(extend("x-holds-text" = true))]
     pub text: String,
     /// The last items of the capsule, left out to keep the budget. The block says how many.
     pub omitted: Vec<ItemId>,

@@ -110,7 +110,12 @@ fn an_update_or_notice_for_another_keys_object_must_be_called_a_rotation() {
     };
     assert_eq!(reason(updating(&parcel, false)), Reason::BadSignature);
     assert_eq!(reason(successor.notice(&parcel, None)), Reason::BadSignature);
-    assert!(updating(&parcel, true).is_ok() && successor.notice_after_rotation(&parcel, None).is_ok());
+    assert!(
+        updating(&parcel, true).is_ok()
+            && successor
+                .notice_with(&parcel, &parabiont::NoticeOptions { now: None, rotation: true })
+                .is_ok()
+    );
 
     let redirected = edited(&parcel, "/manifest/line", pack("z").bond_id.as_str());
     assert_eq!(reason(updating(&redirected, true)), Reason::BadSignature);

@@ -26,7 +26,7 @@ fn update_by_second(previous: &str) -> String {
 }
 
 fn notice_by_second(object: &str) -> String {
-    second().notice_after_rotation(object, Some(NOW)).unwrap()
+    second().notice_with(object, &parabiont::NoticeOptions { now: Some(NOW), rotation: true }).unwrap()
 }
 
 #[test]

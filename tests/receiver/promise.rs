@@ -60,7 +60,9 @@ fn send(rng: &mut Rng) -> Vec<Sent> {
         let issuer = signer(key);
         sent.push(match rng.u8(..12) {
             0 => Sent {
-                object: issuer.notice_after_rotation(&previous, Some(now)).unwrap(),
+                object: issuer
+                    .notice_with(&previous, &parabiont::NoticeOptions { now: Some(now), rotation: true })
+                    .unwrap(),
                 key,
                 capsule: None,
             },

@@ -6,7 +6,8 @@ use std::cell::Cell;
 use std::process::Command;
 use std::time::Duration;
 
-use parabiont::{Candidate, MAX_OBJECT_BYTES, Policy, Review};
+use parabiont::interface::MAX_OBJECT_BYTES;
+use parabiont::{Candidate, Policy, Review};
 use serde_json::Value;
 
 use crate::common::{NOW, VECTORS, candidate_json, key, pack_with};

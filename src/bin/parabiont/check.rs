@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use parabiont::{Capsule, Progress, PublicKey, Receipt, format_time, inspect};
+use parabiont::interface::format_time;
+use parabiont::{Capsule, Progress, PublicKey, Receipt, inspect};
 
-use crate::args::{Trust, load, read};
+use crate::args::{load, read};
 use crate::output::{Exit, Output, count};
 
 #[derive(Args)]
@@ -37,7 +38,7 @@ pub struct Verify {
     /// An envelope or parcel
     envelope: PathBuf,
     #[command(flatten)]
-    trust: Trust,
+    trust: parabiont::interface::TrustFlags,
     #[command(flatten)]
     showing: Showing,
 }
@@ -46,7 +47,7 @@ impl Verify {
     pub fn run(self, out: &Output) -> Exit {
         self.showing.show(
             out,
-            &self.trust.verifier()?.verify(read(&self.envelope)?)?,
+            &self.trust.verifier(read)?.verify(read(&self.envelope)?)?,
             Progress::PolicyVerified,
         )
     }

@@ -7,7 +7,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use parabiont::{Error, MAX_OBJECT_BYTES, ObjectType, Result, Review, inspect, read_bounded};
+use parabiont::interface::{MAX_OBJECT_BYTES, read_bounded};
+use parabiont::{Error, ObjectType, Result, Review, inspect};
 use serde_json::Value;
 
 use crate::output::{Exit, Output};
@@ -51,7 +52,7 @@ impl Destination {
             }
             None => {
                 lines.iter().for_each(|line| out.note(line));
-                out.raw(&format!("{}\n", parabiont::visible_json(document)))
+                out.raw(&format!("{}\n", parabiont::interface::visible_json(document)))
             }
         }
     }

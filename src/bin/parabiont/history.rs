@@ -5,9 +5,9 @@ use std::io::{self, BufReader};
 use std::path::PathBuf;
 
 use clap::Subcommand;
+use parabiont::interface::format_time;
 use parabiont::{
-    BondId, Class, Entry, Error, Head, HistoryQuery, PageQuery, Reading, Result, Store, format_time,
-    verify_export,
+    BondId, Class, Entry, Error, Head, HistoryQuery, PageQuery, Reading, Result, Store, verify_export,
 };
 use serde_json::{Value, json};
 

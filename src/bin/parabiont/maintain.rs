@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use parabiont::interface::format_time;
 use parabiont::{
     Bond, BondId, BondQuery, BondState, Class, Erasure, IssuerName, Name, PruneOptions, PublicKey,
-    RestoreOptions, Result, RevokeKeyOptions, Store, format_time,
+    RestoreOptions, Result, RevokeKeyOptions, Store,
 };
 use serde_json::json;
 

@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use parabiont::{Capsule, Error, Item, Progress, Reason, Result, format_time, visible, visible_json};
+use parabiont::interface::{format_time, visible_json};
+use parabiont::{Capsule, Error, Item, Progress, Reason, Result, visible};
 use serde::Serialize;
 use serde_json::json;
 

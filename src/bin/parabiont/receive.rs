@@ -1,13 +1,14 @@
 //! The receiver's commands: `accept`, `read` and `receive`.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 use clap::Args;
+use parabiont::interface::Opened;
 use parabiont::{
-    AcceptOptions, BondId, Class, Decision, Fate, HandOverOptions, Handled, Name, Notification, ObjectType,
+    AcceptOptions, BondId, Class, Decision, HandOverOptions, Handled, Name, Notification, ObjectType,
     Outcome, Progress, Reason, ReceiveOptions, Receiver, Result,
 };
 use serde_json::json;
@@ -17,7 +18,7 @@ use crate::args::{bond_id, load, parsed, read};
 use crate::check::Showing;
 use crate::output::{Exit, Output, count};
 use crate::paging::Paging;
-use crate::store_args::{Opened, ReceiverArgs, as_node};
+use crate::store_args::{ReceiverArgs, as_node};
 
 /// Verify a signed object and record it; an envelope or parcel becomes a bond
 #[derive(Args)]
@@ -96,7 +97,7 @@ pub struct Read {
 
 impl Read {
     pub fn run(self, out: &Output) -> Exit {
-        let Opened { receiver, store, .. } = self.receiver.open()?;
+        let receiver = self.receiver.receiver()?;
         let show = |capsule| self.showing.show(out, &capsule, Progress::ContinuationApproved);
         if self.hand_to.is_none() {
             return show(if self.latest {
@@ -111,11 +112,8 @@ impl Read {
             latest: self.latest,
             consumer: self.hand_to,
         })?;
-        let shown = show(handover.capsule);
-        store.record_outcome(
-            &handover.decision_ref,
-            if shown.is_ok() { Outcome::Executed } else { Outcome::Failed },
-        )?;
+        let shown = show(handover.capsule.clone());
+        handover.conclude(if shown.is_ok() { Outcome::Executed } else { Outcome::Failed })?;
         shown
     }
 }
@@ -181,23 +179,11 @@ impl Receive {
     }
 
     fn watch(&self, out: &Output, receiver: &Receiver, stop: &AtomicBool) -> Exit {
-        let mut options = ReceiveOptions { wait_ms: 200, ..ReceiveOptions::default() };
-        // A file that stays is met on every round, and is reported again only when its reason changes.
-        let (mut known, mut met) = (HashSet::new(), HashSet::new());
+        let watcher = receiver.watch(&self.dir);
         while !stop.load(Relaxed) {
-            let page = receiver.receive(&self.dir, &options)?;
-            for item in &page.items {
-                let left = (item.fate == Fate::Left)
-                    .then(|| (item.name.clone(), item.error.as_ref().map(|error| error.reason())));
-                if !left.as_ref().is_some_and(|left| known.contains(left)) {
-                    out.report(item, || [handled_line(item)])?;
-                }
-                met.extend(left);
+            for item in watcher.poll(Duration::from_millis(200))? {
+                out.report(&item, || [handled_line(&item)])?;
             }
-            if page.next.is_none() {
-                known = std::mem::take(&mut met);
-            }
-            options.after = page.next;
         }
         Ok(0)
     }

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
+use parabiont::interface::format_time;
 use parabiont::{
     Branch, Issuer, IssuerName, Name, Node, ObjectType, PageQuery, Policy, PrivateKey, PublicKey,
-    PublishOptions, Relationship, RelationshipId, Result, Scope, Store, format_time, publish,
+    PublishOptions, Relationship, RelationshipId, Result, Scope, Store, publish,
 };
 use serde_json::json;
 

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use parabiont::interface::format_time;
 use parabiont::{
-    BondId, Candidate, Error, Issuer, ObjectType, PackOptions, ParcelOptions, Policy, PrivateKey,
-    RenewOptions, Result, Review, Sealed, Withheld, WithholdReason, format_time, inspect,
+    BondId, Candidate, Error, Issuer, NoticeOptions, ObjectType, PackOptions, ParcelOptions, Policy,
+    PrivateKey, RenewOptions, Result, Review, Sealed, Withheld, WithholdReason, inspect,
 };
 use serde_json::json;
 
@@ -248,10 +249,7 @@ impl Notice {
     pub fn run(self, out: &Output) -> Exit {
         let (policy, key) = self.signing.load(ObjectType::Notice)?;
         let (issuer, object) = (Issuer::new(&policy, &key), read(&self.object)?);
-        let notice = match self.rotation {
-            true => issuer.notice_after_rotation(object, self.now)?,
-            false => issuer.notice(object, self.now)?,
-        };
+        let notice = issuer.notice_with(object, &NoticeOptions { now: self.now, rotation: self.rotation })?;
         self.signing.destination.deliver(
             out,
             "notice",

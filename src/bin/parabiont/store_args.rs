@@ -7,16 +7,22 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
+use parabiont::interface::{Opened, ReceiverFlags};
 use parabiont::{Name, Node, PrivateKey, Receiver, Result, Store};
 
-use crate::args::{Trust, private_key};
+use crate::args::read;
 
-/// Reads a store's location. One on PostgreSQL that has no password gets `PGPASSWORD`, which `ps` does not show.
+/// Reads a store's location.
 pub fn location() -> impl TypedValueParser<Value = PathBuf> {
-    PathBufValueParser::new().map(|location| match std::env::var("PGPASSWORD") {
+    PathBufValueParser::new().map(with_password)
+}
+
+/// A location on PostgreSQL that has no password gets `PGPASSWORD`, which `ps` does not show.
+fn with_password(location: PathBuf) -> PathBuf {
+    match std::env::var("PGPASSWORD") {
         Ok(password) => Store::location_with_password(location, &password),
         Err(_) => location,
-    })
+    }
 }
 
 #[derive(Args)]
@@ -63,47 +69,17 @@ pub fn with_progress(store: &Store) -> Store {
 #[derive(Args)]
 pub struct ReceiverArgs {
     #[command(flatten)]
-    trust: Trust,
-    /// The store: a SQLite file, or a postgres:// URL in a build that has that engine
-    #[arg(long, value_name = "STORE", value_parser = location())]
-    store: PathBuf,
-    /// Make the store if there is none; otherwise only a valid first capsule does
-    #[arg(long)]
-    create: bool,
-    /// This side's own private key, which signs receipts and relationships
-    #[arg(long, value_name = "FILE")]
-    identity: Option<PathBuf>,
-    /// Refuse to read a bond until its decision has a receipt
-    #[arg(long)]
-    require_receipts: bool,
-}
-
-pub struct Opened {
-    pub receiver: Receiver,
-    pub store: Store,
-    pub identity: Option<PrivateKey>,
+    flags: ReceiverFlags,
 }
 
 impl ReceiverArgs {
     pub fn open(&self) -> Result<Opened> {
-        let (verifier, identity) =
-            (self.trust.verifier()?, self.identity.as_deref().map(private_key).transpose()?);
-        let store = with_progress(&if self.create {
-            Store::create(&self.store)
-        } else {
-            Store::on_demand(&self.store)
-        }?);
-        let receiver = identity.iter().fold(Receiver::new(&verifier, &store), Receiver::with_identity);
-        Ok(Opened {
-            receiver: if self.require_receipts { receiver.require_receipts() } else { receiver },
-            store,
-            identity,
-        })
+        self.flags.open(read, &with_password(self.flags.store.clone()), with_progress)
     }
 
     /// The files that must not be written over.
     pub fn files(&self) -> Vec<&Path> {
-        self.identity.iter().chain([&self.store]).map(PathBuf::as_path).collect()
+        self.flags.identity.iter().chain([&self.flags.store]).map(PathBuf::as_path).collect()
     }
 
     pub fn receiver(&self) -> Result<Receiver> {
