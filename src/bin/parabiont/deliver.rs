@@ -84,7 +84,8 @@ pub struct Handoff {
 #[cfg(feature = "store")]
 impl Handoff {
     pub fn run(self, out: &Output) -> Exit {
-        use parabiont::{HandoffOptions, HandoffState, Store, format_time};
+        use parabiont::interface::format_time;
+        use parabiont::{HandoffOptions, HandoffState, Store};
 
         if self.create {
             Store::create(&self.store.store)?;
