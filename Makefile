@@ -18,10 +18,10 @@ TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 # What `make` leaves for `make install`. Cargo never writes here, so no other build can slip in.
 DIST ?= $(TARGET)/dist/$(PROFILE)
 cargo_output = $(TARGET)/$(if $(CARGO_BUILD_TARGET),$(CARGO_BUILD_TARGET)/)$(patsubst dev,debug,$(PROFILE))
-sources = Cargo.toml Cargo.lock build.rs $(wildcard .cargo/config.toml) $(shell find src include bindings/c -type f)
+sources = Cargo.toml Cargo.lock $(wildcard .cargo/config.toml) $(shell find src include bindings/c -type f)
 options = $(CARGOFLAGS) --profile $(PROFILE) --no-default-features --features 'capi $(FEATURES)'
 
-.PHONY: build install demo header stage venv test lint dist-check bench stress fuzz clean FORCE
+.PHONY: build install demo generate stage venv test lint dist-check bench stress fuzz clean FORCE
 .NOTPARALLEL:
 
 build: $(DIST)/complete
@@ -50,8 +50,9 @@ demo:
 	$(CARGO) build $(options)
 	@examples/demo.sh '$(cargo_output)/parabiont'
 
-header:
-	text=$$(CARGO='$(CARGO)' bindings/c/header) && printf '%s\n' "$$text" > include/parabiont.h
+generate: venv
+	@.ci/tools go
+	CARGO='$(CARGO)' PATH='$(VENV)/bin':"$$PATH" generate/run
 
 clean:
 	$(CARGO) clean
@@ -71,7 +72,7 @@ venv:
 	@PYTHON='$(PYTHON)' .ci/venv '$(VENV)'
 
 # `make test SUITES=tests/c/run` runs one suite; "cargo" is the Rust tests.
-SUITES ?= cargo tests/c/run tests/packaging/run bindings/python/tests/run bindings/go/test.sh \
+SUITES ?= cargo generate/check tests/c/run tests/packaging/run bindings/python/tests/run bindings/go/test.sh \
 	tests/postgres/run tests/system/run
 
 test:

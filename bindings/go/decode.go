@@ -2,6 +2,7 @@ package parabiont
 
 import (
 	"encoding/json"
+	"errors"
 	"reflect"
 	"strings"
 	"sync"
@@ -60,8 +61,10 @@ func fill(encoded []byte, v reflect.Value) error {
 		var object map[string]json.RawMessage
 		err := json.Unmarshal(encoded, &object)
 		for _, field := range layout(v.Type()) {
-			if err == nil {
-				err = fill(object[field.key], v.FieldByIndex(field.index))
+			if value, present := object[field.key]; err == nil && (present || field.optional) {
+				err = fill(value, v.FieldByIndex(field.index))
+			} else if err == nil {
+				err = errors.New("it has no " + field.key)
 			}
 		}
 		return err

@@ -12,6 +12,18 @@ import (
 // fields are options that are too few to need a struct.
 type fields = map[string]any
 
+// inline is the key of fields under which stands a struct that holds more of them.
+const inline = ""
+
+// orNil is for an optional key, which a zero value leaves out.
+func orNil[T comparable](value T) any {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return value
+}
+
 // encode writes options as the library reads them: times in Unix seconds, and signed objects as strings.
 // Unlike encoding/json it refuses invalid UTF-8, which would otherwise be signed or looked up as U+FFFD.
 func encode(options any) ([]byte, error) {
@@ -58,6 +70,11 @@ func plain(name string, v reflect.Value) (any, error) {
 		for entry := v.MapRange(); err == nil && entry.Next(); {
 			key := entry.Key().String()
 			object[key], err = plain(key, entry.Value())
+		}
+		more, _ := object[inline].(fields)
+		delete(object, inline)
+		for key, value := range more {
+			object[key] = value
 		}
 		return object, err
 	case reflect.Struct:

@@ -5,17 +5,6 @@ import (
 	"fmt"
 )
 
-// A Class is one of the four ways to fail. None of them opens anything.
-type Class string
-
-// The classes, for errors.Is.
-const (
-	ErrRefused Class = "refused" // Checked; the answer is no.
-	ErrInvalid Class = "invalid" // The caller's own argument, file or key is wrong.
-	ErrAbsent  Class = "absent"  // Looked for, and not there.
-	ErrUnknown Class = "unknown" // The looking failed.
-)
-
 func (c Class) Error() string { return string(c) }
 
 func (r Reason) Error() string { return string(r) }

@@ -57,7 +57,7 @@ func (h *handle[P]) release() { h.mu.RUnlock() }
 
 func (h *handle[P]) close() error { return h.closeAfter(func(P) error { return nil }) }
 
-// closeAfter waits for the calls in flight, makes one last call, and frees the pointer whatever that says.
+// closeAfter waits for the calls in flight, makes one last call, and frees the pointer if that succeeds.
 func (h *handle[P]) closeAfter(last func(P) error) error {
 	if h == nil {
 		return nil
@@ -68,10 +68,12 @@ func (h *handle[P]) closeAfter(last func(P) error) error {
 	if h.ptr == closed {
 		return nil
 	}
-	err := last(h.ptr)
+	if err := last(h.ptr); err != nil {
+		return err
+	}
 	b := h.backstop
 	b.free()
 	h.ptr, h.backstop, b.free = closed, nil, nil
 	backstops.Put(b)
-	return err
+	return nil
 }

@@ -29,3 +29,10 @@ func TestCloseWaitsForACallInFlightAndFreesOnce(t *testing.T) {
 		t.Fatalf("it was freed %d times, or is still open", freed.Load())
 	}
 }
+
+func TestAResultThatLacksAKeyIsAnError(t *testing.T) {
+	var whole, partial Head
+	if decode([]byte(`{"seq": 1, "hash": "x"}`), &whole) != nil || decode([]byte(`{"hash": "x"}`), &partial) == nil {
+		t.Fatalf("it read %v and %v", whole, partial)
+	}
+}

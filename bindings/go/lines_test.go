@@ -44,10 +44,10 @@ func TestAnIssuerIsHeldToItsOwnPolicies(t *testing.T) {
 func TestADryRunRevokesNoKey(t *testing.T) {
 	s := newSite(t, newParty(0), nil)
 	bondID := s.accept(mondays).BondID
-	preview := must(s.store.RevokeKeys(RevokeKeyOptions{Fingerprint: s.public.Fingerprint, DryRun: true}))
+	preview := must(s.store.RevokeKeys(&RevokeKeyOptions{Fingerprint: s.public.Fingerprint, DryRun: true}))
 	equal(t, []any{preview.Seen, preview.Keys, preview.Erased}, []any{true, []string{s.public.Fingerprint}, int64(1)})
 	must(s.receiver.Read(bondID))
-	fails(t, errOf(s.store.RevokeKeys(RevokeKeyOptions{Issuer: "nobody"})), ReasonIssuerAbsent)
+	fails(t, errOf(s.store.RevokeKeys(&RevokeKeyOptions{Issuer: "nobody"})), ReasonIssuerAbsent)
 }
 
 func TestOnlyAFirstCapsuleMakesAStoreOnDemand(t *testing.T) {

@@ -6,17 +6,12 @@ import (
 	"strings"
 )
 
-// holdsText names the fields that are never printed, since a log is beyond a withdrawal's reach.
-var holdsText = map[string]bool{
-	"Claimed": true, "Envelope": true, "ForkOf": true, "Parcel": true, "Renews": true, "State": true,
-	"Text": true, "Updates": true,
-}
-
-// eachPrintable visits the exported fields of a struct that hold no item text.
+// eachPrintable visits the exported fields of a struct that hold no item text, since a log is beyond a
+// withdrawal's reach.
 func eachPrintable(value any, visit func(name string, field any)) {
 	v := reflect.ValueOf(value)
 	for i := 0; i < v.NumField(); i++ {
-		if field := v.Type().Field(i); field.IsExported() && !holdsText[field.Name] {
+		if field := v.Type().Field(i); field.IsExported() && field.Tag.Get("log") != "-" {
 			visit(field.Name, v.Field(i).Interface())
 		}
 	}
@@ -35,22 +30,4 @@ func (v CandidateItem) Format(out fmt.State, _ rune) { printWithoutText(out, v) 
 func (v Capsule) Format(out fmt.State, _ rune) { printWithoutText(out, v) }
 
 // Format leaves out item text.
-func (v Inspection) Format(out fmt.State, _ rune) { printWithoutText(out, v) }
-
-// Format leaves out item text.
-func (v Item) Format(out fmt.State, _ rune) { printWithoutText(out, v) }
-
-// Format leaves out item text.
-func (v PackOptions) Format(out fmt.State, _ rune) { printWithoutText(out, v) }
-
-// Format leaves out item text.
-func (v Packed) Format(out fmt.State, _ rune) { printWithoutText(out, v) }
-
-// Format leaves out item text.
-func (v ParcelOptions) Format(out fmt.State, _ rune) { printWithoutText(out, v) }
-
-// Format leaves out item text.
 func (v Rendering) Format(out fmt.State, _ rune) { printWithoutText(out, v) }
-
-// Format leaves out item text.
-func (v Sealed) Format(out fmt.State, _ rune) { printWithoutText(out, v) }

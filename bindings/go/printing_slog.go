@@ -17,22 +17,4 @@ func (v CandidateItem) LogValue() slog.Value { return logWithoutText(v) }
 func (v Capsule) LogValue() slog.Value { return logWithoutText(v) }
 
 // LogValue leaves out item text.
-func (v Inspection) LogValue() slog.Value { return logWithoutText(v) }
-
-// LogValue leaves out item text.
-func (v Item) LogValue() slog.Value { return logWithoutText(v) }
-
-// LogValue leaves out item text.
-func (v PackOptions) LogValue() slog.Value { return logWithoutText(v) }
-
-// LogValue leaves out item text.
-func (v Packed) LogValue() slog.Value { return logWithoutText(v) }
-
-// LogValue leaves out item text.
-func (v ParcelOptions) LogValue() slog.Value { return logWithoutText(v) }
-
-// LogValue leaves out item text.
 func (v Rendering) LogValue() slog.Value { return logWithoutText(v) }
-
-// LogValue leaves out item text.
-func (v Sealed) LogValue() slog.Value { return logWithoutText(v) }

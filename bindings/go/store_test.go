@@ -205,7 +205,7 @@ func TestBackupRestoreAndMove(t *testing.T) {
 	later := must(other.store.At(now.AddDate(100, 0, 0)))
 	fails(t, errOf(later.Prune()), ReasonArgumentInvalid)
 	equal(t, must(later.PruneWith(&PruneOptions{DryRun: true})).Erased, 1)
-	equal(t, must(later.PruneFolderWith(folder, &PruneOptions{DryRun: true})), 0)
+	equal(t, must(later.PruneFolderWith(folder, &PruneOptions{DryRun: true})).Removed, 0)
 
 	must(restored.UndoMove())
 	arrived := must(restored.MoveTo(folder + "/moved.db"))

@@ -1,30 +1,6 @@
 package parabiont
 
-// #include <parabiont.h>
-import "C"
-
 import "time"
-
-// A Verifier checks envelopes. It never changes. Keep one for long, and share it between goroutines: it
-// gets faster on the keys that it sees most.
-type Verifier struct {
-	*handle[*C.parabiont_verifier]
-}
-
-// NewVerifier makes a verifier of one policy and one key. For more, use a [VerifierBuilder].
-func NewVerifier(policy *Policy, key *PublicKey) (*Verifier, error) {
-	return newVerifier(func(c *call, out **C.parabiont_verifier) status {
-		return C.parabiont_verifier_new(policy.ptr, key.ptr, out, &c.err)
-	}, policy, key)
-}
-
-func newVerifier(body func(*call, **C.parabiont_verifier) status, from ...resource) (*Verifier, error) {
-	var ptr *C.parabiont_verifier
-	if err := run(nil, func(c *call) status { return body(c, &ptr) }, from...); err != nil {
-		return nil, err
-	}
-	return &Verifier{own(ptr, func(ptr *C.parabiont_verifier) { C.parabiont_verifier_free(ptr) })}, nil
-}
 
 // A VerifierBuilder describes a verifier, which needs at least one policy and 1 to 256 keys.
 type VerifierBuilder struct {
@@ -44,26 +20,22 @@ func (b VerifierBuilder) Build() (*Verifier, error) {
 	if err != nil {
 		return nil, err
 	}
-	step := func(body func(*call) status, handles ...resource) {
-		if err == nil {
-			err = run(nil, body, handles...)
-		}
+	builder, err := newVerifierBuilder()
+	if err != nil {
+		return nil, err
 	}
+	defer builder.Close()
 
-	var ptr *C.parabiont_verifier_builder
-	step(func(c *call) status { return C.parabiont_verifier_builder_new(&ptr, &c.err) })
-	defer C.parabiont_verifier_builder_free(ptr)
+	steps := []error{builder.Leeway(leeway)}
 	for _, policy := range b.Policies {
-		step(func(c *call) status { return C.parabiont_verifier_builder_policy(ptr, policy.ptr, &c.err) }, policy)
+		steps = append(steps, builder.Policy(policy))
 	}
 	for _, key := range b.Keys {
-		step(func(c *call) status { return C.parabiont_verifier_builder_key(ptr, key.ptr, &c.err) }, key)
+		steps = append(steps, builder.Key(key))
 	}
 	for name, keys := range b.Issuers {
 		for _, key := range keys {
-			step(func(c *call) status {
-				return C.parabiont_verifier_builder_issuer(ptr, chars(name), size(name), key.ptr, &c.err)
-			}, key)
+			steps = append(steps, builder.Issuer(name, key))
 		}
 	}
 	for name, policies := range b.IssuerPolicies {
@@ -71,38 +43,16 @@ func (b VerifierBuilder) Build() (*Verifier, error) {
 			return nil, invalid("IssuerPolicies: the list of %q is empty", name)
 		}
 		for _, policy := range policies {
-			step(func(c *call) status {
-				return C.parabiont_verifier_builder_issuer_policy(ptr, chars(name), size(name), policy.ptr, &c.err)
-			}, policy)
+			steps = append(steps, builder.IssuerPolicy(name, policy))
 		}
 	}
-	step(func(c *call) status { return C.parabiont_verifier_builder_leeway(ptr, C.uint32_t(leeway), &c.err) })
 	if !b.Clock.IsZero() {
-		step(func(c *call) status {
-			return C.parabiont_verifier_builder_clock(ptr, C.int64_t(b.Clock.Unix()), &c.err)
-		})
+		steps = append(steps, builder.Clock(b.Clock))
 	}
-	if err != nil {
-		return nil, err
+	for _, err := range steps {
+		if err != nil {
+			return nil, err
+		}
 	}
-	return newVerifier(func(c *call, out **C.parabiont_verifier) status {
-		return C.parabiont_verifier_builder_build(ptr, out, &c.err)
-	})
+	return builder.Build()
 }
-
-// Verify checks an envelope or parcel: signature, time and policy. Revocations are a receiver's business.
-func (v *Verifier) Verify(envelope []byte) (*Capsule, error) {
-	return newCapsule(nil, func(c *call, out **C.parabiont_capsule) status {
-		return C.parabiont_verifier_verify(v.ptr, chars(envelope), size(envelope), out, &c.err)
-	}, v)
-}
-
-// VerifyAt is [Verifier.Verify] at the time now.
-func (v *Verifier) VerifyAt(envelope []byte, now time.Time) (*Capsule, error) {
-	return newCapsule(nil, func(c *call, out **C.parabiont_capsule) status {
-		return C.parabiont_verifier_verify_at(v.ptr, chars(envelope), size(envelope), C.int64_t(now.Unix()), out, &c.err)
-	}, v)
-}
-
-// Close frees the verifier.
-func (v *Verifier) Close() error { return v.close() }

@@ -16,7 +16,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 LICENCES = ["LICENSE-APACHE", "LICENSE-MIT"]
-CRATE_FILES = ["Cargo.toml", "Cargo.lock", "build.rs", "README.md", "src", ".cargo", *LICENCES]
+CRATE_FILES = ["Cargo.toml", "Cargo.lock", "README.md", "src", ".cargo", *LICENCES]
 
 
 class CargoHook(BuildHookInterface[Any]):

@@ -119,6 +119,8 @@ reasons! {
         OverBudget = "over-budget",
         /// The name does not follow the grammar of surface names.
         SurfaceInvalid = "surface-invalid",
+        /// An A2A receiver refused it, and tells a sender no more than that.
+        InvalidOrDeniedCarrier = "invalid_or_denied_carrier",
     }
     Invalid, None => {
         /// An argument is missing, NULL or ill-formed.

@@ -15,6 +15,7 @@ use super::buffer::parabiont_buffer;
 use super::error::{PARABIONT_OK, parabiont_error, parabiont_status, status_of};
 use crate::canonical::read;
 use crate::error::{Reason, Result};
+use crate::interface::FilePath;
 
 type Out<'a, T> = Option<&'a mut MaybeUninit<T>>;
 
@@ -49,12 +50,12 @@ pub(super) fn fill<T>(
 }
 
 /// Runs a call that gives a handle.
-pub(super) fn make<T>(
+pub(super) fn make<T, V: Into<T>>(
     out: Out<'_, *mut T>,
     err: Out<'_, *mut parabiont_error>,
-    body: impl FnOnce() -> Result<T>,
+    body: impl FnOnce() -> Result<V>,
 ) -> parabiont_status {
-    fill(out, ptr::null_mut(), err, || body().map(|value| Box::into_raw(Box::new(value))))
+    fill(out, ptr::null_mut(), err, || body().map(|value| Box::into_raw(Box::new(value.into()))))
 }
 
 /// Runs a call that gives JSON.
@@ -63,10 +64,10 @@ pub(super) fn answer<T: Serialize>(
     err: Out<'_, *mut parabiont_error>,
     body: impl FnOnce() -> Result<T>,
 ) -> parabiont_status {
-    make(out, err, || Ok(to_json(&body()?)?.into()))
+    make(out, err, || to_json(&body()?))
 }
 
-pub(super) fn to_json(value: &impl Serialize) -> Result<String> {
+fn to_json(value: &impl Serialize) -> Result<String> {
     serde_json::to_string(value).map_err(|cause| Reason::ArgumentInvalid.because(cause.to_string()))
 }
 
@@ -104,39 +105,10 @@ pub(super) unsafe fn text<'a>(data: *const c_char, len: usize, name: &str) -> Re
 /// # Safety
 /// As for [`slice`].
 pub(super) unsafe fn path<'a>(data: *const c_char, len: usize, name: &str) -> Result<&'a Path> {
-    checked_path(bytes(data, len, name)?, name)
-}
-
-fn checked_path<'a>(path: &'a [u8], name: &str) -> Result<&'a Path> {
-    match path {
-        path if path.is_empty() || path.contains(&0) => {
-            Err(Reason::ArgumentInvalid.because(format!("{name} is empty, or holds a NUL")))
-        }
-        path => Ok(Path::new(OsStr::from_bytes(path))),
-    }
-}
-
-/// A path among a call's options, held to the rules of [`path`].
-#[cfg(feature = "store")]
-#[derive(serde::Deserialize)]
-#[serde(try_from = "String")]
-pub(super) struct PathOption(std::path::PathBuf);
-
-#[cfg(feature = "store")]
-impl TryFrom<String> for PathOption {
-    type Error = String;
-
-    fn try_from(path: String) -> Result<Self, String> {
-        checked_path(path.as_bytes(), "the path")
-            .map(|path| Self(path.into()))
-            .map_err(|error| error.message().into())
-    }
-}
-
-#[cfg(feature = "store")]
-impl AsRef<Path> for PathOption {
-    fn as_ref(&self) -> &Path {
-        &self.0
+    let path = bytes(data, len, name)?;
+    match FilePath::fault(path) {
+        Some(fault) => Err(Reason::ArgumentInvalid.because(format!("{name} {fault}"))),
+        None => Ok(Path::new(OsStr::from_bytes(path))),
     }
 }
 
@@ -144,44 +116,47 @@ impl AsRef<Path> for PathOption {
 ///
 /// # Safety
 /// As for [`slice`].
-pub(super) unsafe fn parse<T: DeserializeOwned>(options: *const c_char, len: usize) -> Result<T> {
+pub(super) unsafe fn options<T: DeserializeOwned>(options: *const c_char, len: usize) -> Result<T> {
     let json = Some(bytes(options, len, "options")?).filter(|json| !json.is_empty());
     read::options(json.unwrap_or(b"{}"))
 }
 
-/// Reads options that are few enough to need no type of their own, into local variables.
-macro_rules! options {
-    ($json:ident, $len:ident => { $($key:ident: $type:ty),* $(,)? }) => {
-        let _options = $crate::ffi::boundary::Loose::parse($json, $len, &[$(stringify!($key)),*])?;
-        $(let $key: $type = _options.get(stringify!($key))?;)*
-    };
+/// Options that are read key by key: a derived parser for each call would swell the library.
+pub(super) struct Keys {
+    given: Map<String, Value>,
+    taken: Vec<&'static str>,
 }
 
-/// Options that are read key by key: a derived parser for each call would swell the library.
-pub(super) struct Loose(Map<String, Value>);
-
-impl Loose {
+impl Keys {
     /// # Safety
     /// As for [`slice`].
-    pub unsafe fn parse(options: *const c_char, len: usize, keys: &[&str]) -> Result<Self> {
-        let options: Map<String, Value> = parse(options, len)?;
-        match options.keys().find(|key| !keys.contains(&key.as_str())) {
-            Some(key) => Err(Reason::ArgumentInvalid
-                .because(format!("{key:.80}: unknown field, expected one of [{}]", keys.join(", ")))),
-            None => Ok(Self(options)),
-        }
+    pub unsafe fn parse(json: *const c_char, len: usize) -> Result<Self> {
+        Ok(Self { given: options(json, len)?, taken: Vec::new() })
     }
 
     #[inline(never)]
-    pub fn get<T: DeserializeOwned>(&self, key: &str) -> Result<T> {
-        T::deserialize(self.0.get(key).unwrap_or(&Value::Null)).map_err(|cause| match self.0.get(key) {
+    pub fn take<T: DeserializeOwned>(&mut self, key: &'static str) -> Result<T> {
+        let value = self.given.remove(key);
+        self.taken.push(key);
+        T::deserialize(value.as_ref().unwrap_or(&Value::Null)).map_err(|cause| match value {
             Some(_) => Reason::ArgumentInvalid.because(format!("{key}: {}", read::unquoted(&cause))),
             None => Reason::ArgumentInvalid.because(format!("missing field `{key}`")),
         })
     }
-}
 
-pub(super) use options;
+    /// Reads the keys that have not been taken.
+    #[cfg(feature = "store")]
+    pub fn rest<T: DeserializeOwned>(self) -> Result<T> {
+        read::options(Value::from(self.given).to_string().as_bytes())
+    }
+
+    /// Fails if a key has not been taken.
+    pub fn finish(self) -> Result<()> {
+        let Some(key) = self.given.keys().next() else { return Ok(()) };
+        let known = self.taken.join(", ");
+        Err(Reason::ArgumentInvalid.because(format!("{key:.80}: unknown field, expected one of [{known}]")))
+    }
+}
 
 #[cfg(test)]
 mod tests {
@@ -190,7 +165,7 @@ mod tests {
     #[test]
     fn a_panic_becomes_unknown_and_leaves_the_output_null() {
         let (mut out, mut err) = (MaybeUninit::new(ptr::dangling_mut::<u8>()), MaybeUninit::uninit());
-        assert_eq!(make(Some(&mut out), Some(&mut err), || panic!("a bug")), 4);
+        assert_eq!(make::<_, u8>(Some(&mut out), Some(&mut err), || panic!("a bug")), 4);
         // SAFETY: `make` has written both, and the error is a box that we now own.
         let (out, error) = unsafe { (out.assume_init(), Box::from_raw(err.assume_init())) };
         assert!(out.is_null());

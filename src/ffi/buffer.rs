@@ -37,14 +37,16 @@ impl From<String> for parabiont_buffer {
     }
 }
 
+/// A buffer that is wiped when freed. It is allocated once, so that no copy is left behind.
+impl From<zeroize::Zeroizing<String>> for parabiont_buffer {
+    fn from(secret: zeroize::Zeroizing<String>) -> Self {
+        Self { with_nul: [&secret, "\0"].concat(), is_secret: true }
+    }
+}
+
 impl parabiont_buffer {
     pub(super) fn of(text: impl ToString) -> Self {
         text.to_string().into()
-    }
-
-    /// A buffer that is wiped when freed. It is allocated once, so that no copy is left behind.
-    pub(super) fn secret(text: &str) -> Self {
-        Self { with_nul: [text, "\0"].concat(), is_secret: true }
     }
 
     pub(super) fn view(&self) -> parabiont_str {

@@ -3,14 +3,15 @@
 use std::mem::MaybeUninit;
 use std::sync::OnceLock;
 
-use super::boundary::{fill, make, need};
+use super::boundary::{fill, make, need, run};
 use super::buffer::{parabiont_buffer, parabiont_str, view};
 use super::error::{parabiont_error, parabiont_status};
-use super::policy::parabiont_policy;
 use crate::{Capsule, Reason};
 
 /// Verified context.
+#[derive(derive_more::Deref)]
 pub struct parabiont_capsule {
+    #[deref]
     capsule: Capsule,
     fields: OnceLock<Fields>,
     json: OnceLock<parabiont_buffer>,
@@ -90,6 +91,13 @@ impl parabiont_capsule {
     fn fields(&self) -> &Fields {
         self.fields.get_or_init(|| Fields::of(&self.capsule))
     }
+
+    fn item(&self, index: usize) -> parabiont_item {
+        let (fields, first) = (self.fields(), Fields::BEFORE_ITEMS + index * 4);
+        let [id, kind, topic, text] =
+            std::array::from_fn(|offset| fields.span(first + offset, first + offset));
+        parabiont_item { id, kind, topic, text }
+    }
 }
 
 fn field(capsule: Option<&parabiont_capsule>, index: usize) -> parabiont_str {
@@ -135,19 +143,19 @@ pub extern "C" fn parabiont_capsule_policy_digest(capsule: Option<&parabiont_cap
 /// When it was packed.
 #[unsafe(no_mangle)]
 pub extern "C" fn parabiont_capsule_issued_at(capsule: Option<&parabiont_capsule>) -> i64 {
-    capsule.map_or(0, |capsule| capsule.capsule.issued_at())
+    capsule.map_or(0, |capsule| capsule.issued_at())
 }
 
 /// When its lease ends.
 #[unsafe(no_mangle)]
 pub extern "C" fn parabiont_capsule_expires_at(capsule: Option<&parabiont_capsule>) -> i64 {
-    capsule.map_or(0, |capsule| capsule.capsule.expires_at())
+    capsule.map_or(0, |capsule| capsule.expires_at())
 }
 
 /// How many items it has: 1 to 500.
 #[unsafe(no_mangle)]
 pub extern "C" fn parabiont_capsule_item_count(capsule: Option<&parabiont_capsule>) -> usize {
-    capsule.map_or(0, |capsule| capsule.capsule.state().len())
+    capsule.map_or(0, |capsule| capsule.state().len())
 }
 
 /// One item, counting from 0.
@@ -159,18 +167,33 @@ pub extern "C" fn parabiont_capsule_item(
     out: Option<&mut MaybeUninit<parabiont_item>>,
     err: Option<&mut MaybeUninit<*mut parabiont_error>>,
 ) -> parabiont_status {
-    let item = |[id, kind, topic, text]: [parabiont_str; 4]| parabiont_item { id, kind, topic, text };
-    fill(out, item([parabiont_str::EMPTY; 4]), err, || {
+    let empty = parabiont_str::EMPTY;
+    fill(out, parabiont_item { id: empty, kind: empty, topic: empty, text: empty }, err, || {
         let capsule = need(capsule, "capsule")?;
-        if index >= capsule.capsule.state().len() {
+        if index >= capsule.state().len() {
             return Err(Reason::ArgumentInvalid.because("index is past the last item"));
         }
-        let (fields, first) = (capsule.fields(), Fields::BEFORE_ITEMS + index * 4);
-        Ok(item(std::array::from_fn(|offset| fields.span(first + offset, first + offset))))
+        Ok(capsule.item(index))
     })
 }
 
-/// For bindings, everything in one call: bond id, issuer, key, audience, purpose, policy digest, issued_at
+/// All the items: `out` has room for parabiont_capsule_item_count of them. Their strings lie within the one
+/// that parabiont_capsule_fields gives, so a binding can copy that once.
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_capsule_items(
+    capsule: Option<&parabiont_capsule>,
+    out: *mut parabiont_item,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    run(err, || {
+        let (capsule, out) = (need(capsule, "capsule")?, need(std::ptr::NonNull::new(out), "out")?);
+        (0..capsule.state().len()).for_each(|index| out.add(index).write(capsule.item(index)));
+        Ok(())
+    })
+}
+
+/// Everything in one call: bond id, issuer, key, audience, purpose, policy digest, issued_at
 /// and expires_at, then the id, kind, topic and text of each item. The two bytes 00 FF, which UTF-8 never
 /// holds, stand between fields.
 #[unsafe(no_mangle)]
@@ -184,17 +207,6 @@ pub extern "C" fn parabiont_capsule_fields(capsule: Option<&parabiont_capsule>) 
 #[unsafe(no_mangle)]
 pub extern "C" fn parabiont_capsule_json(capsule: Option<&parabiont_capsule>) -> parabiont_str {
     view(capsule, |capsule| capsule.json.get_or_init(|| parabiont_buffer::of(capsule.capsule.json())))
-}
-
-/// Gives the policy that it was verified under, as for parabiont_policy_check_tool.
-#[unsafe(no_mangle)]
-#[must_use]
-pub extern "C" fn parabiont_capsule_policy(
-    capsule: Option<&parabiont_capsule>,
-    out: Option<&mut MaybeUninit<*mut parabiont_policy>>,
-    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
-) -> parabiont_status {
-    make(out, err, || Ok(parabiont_policy(need(capsule, "capsule")?.capsule.policy().clone())))
 }
 
 /// Gives a block of text for a prompt, not as JSON, in at most `max_bytes` (SIZE_MAX for no limit). Items
@@ -211,16 +223,10 @@ pub extern "C" fn parabiont_capsule_render(
 ) -> parabiont_status {
     let omitted = omitted.map(|omitted| omitted.write(0));
     make(out, err, || {
-        let rendering = need(capsule, "capsule")?.capsule.render(Some(max_bytes))?;
+        let rendering = need(capsule, "capsule")?.render(Some(max_bytes))?;
         if let Some(omitted) = omitted {
             *omitted = rendering.omitted.len();
         }
-        Ok(rendering.text.into())
+        Ok(rendering.text)
     })
-}
-
-/// Frees a capsule.
-#[unsafe(no_mangle)]
-pub extern "C" fn parabiont_capsule_free(capsule: Option<Box<parabiont_capsule>>) {
-    drop(capsule);
 }

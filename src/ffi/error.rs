@@ -17,7 +17,7 @@ pub const PARABIONT_REFUSED: parabiont_status = 1;
 pub const PARABIONT_INVALID: parabiont_status = 2;
 /// Looked for, and not there.
 pub const PARABIONT_ABSENT: parabiont_status = 3;
-/// The looking failed. This opens nothing.
+/// It could not be checked, so access is denied.
 pub const PARABIONT_UNKNOWN: parabiont_status = 4;
 
 pub(super) fn status_of(class: Class) -> parabiont_status {
@@ -50,7 +50,7 @@ impl From<Error> for parabiont_error {
     }
 }
 
-/// The stable reason code, such as "expired". It lives as long as the error.
+/// The stable reason: one of the PARABIONT_REASON_ strings. It lives as long as the error.
 #[unsafe(no_mangle)]
 pub extern "C" fn parabiont_error_reason(err: Option<&parabiont_error>) -> *const c_char {
     view(err, |err| &err.reason).ptr

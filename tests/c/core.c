@@ -99,6 +99,7 @@ void test_packing(void) {
     SAME(parabiont_packed_bond_id(packed).ptr, BOND);
     CHECK(parabiont_packed_expires_at(packed) == NOW + 600);
     CHECK(parabiont_packed_withheld_count(packed) == 1);
+    HOLDS(parabiont_packed_json(packed).ptr, "\"withheld\":[{");
     parabiont_withheld withheld;
     OK(parabiont_packed_withheld(packed, 0, &withheld, &err));
     SAME(withheld.id.ptr, "skipped");
@@ -136,7 +137,9 @@ void test_capsules(void) {
     HOLDS(envelope.ptr, parabiont_capsule_json(capsule).ptr);
     CHECK(!memcmp(parabiont_capsule_fields(capsule).ptr, BOND "\0\xffself\0\xff", 44));
 
-    parabiont_item item;
+    parabiont_item item, items[5];
+    OK(parabiont_capsule_items(capsule, items, &err));
+    SAME(copy(items[0].text), "Cut on Mondays.");
     OK(parabiont_capsule_item(capsule, 1, &item, &err));
     SAME(format("%s %s %s", item.id.ptr, item.kind.ptr, item.topic.ptr), "nul fact release");
     CHECK(item.text.len == 12 && !memcmp(item.text.ptr, "before\0after", 13));

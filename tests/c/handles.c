@@ -16,10 +16,17 @@ void test_null_arguments(void) {
     OK(parabiont_issuer_pack(side.issuer, S(CANDIDATE), S(approved), NULL, 0, &packed, &err));
     OK(parabiont_verifier_builder_new(&builder, &err));
     OK(parabiont_node_start(side.store, side.private_key, S("{\"name\":\"nulls\"}"), &node, &err));
+    parabiont_handover *handover;
+    parabiont_watcher *watcher;
+    accept_object(&side, bond.envelope);
+    OK(parabiont_receiver_begin_hand_over(side.receiver, S("{\"newest\":true}"), &handover, &err));
+    OK(parabiont_receiver_watch(side.receiver, S("."), &watcher, &err));
 
     // Written by nulls.py: each function of the header, with each of its pointers NULL in turn.
 #include "nulls.inc"
 
+    parabiont_watcher_free(watcher);
+    parabiont_handover_free(handover);
     parabiont_node_free(node);
     parabiont_verifier_builder_free(builder);
     parabiont_packed_free(packed);

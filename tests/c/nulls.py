@@ -4,14 +4,15 @@ The other arguments are good, so that the error must be about the NULL. They nam
 test_null_arguments in handles.c. Usage: nulls.py HEADER
 """
 
-import json
 import re
 import sys
 from pathlib import Path
 
 HANDLES = {
     "capsule": "capsule",
+    "handover": "handover",
     "node": "node",
+    "watcher": "watcher",
     "packed": "packed",
     "verifier_builder": "builder",
     "str": '(&(parabiont_str){"x", 1})',
@@ -19,6 +20,7 @@ HANDLES = {
 TEXTS = {
     "candidate": "CANDIDATE",
     "review": "approved",
+    "options": '"{}"',
     "bond_id": "bond.bond_id",
     "envelope": "bond.envelope",
     "object": "bond.envelope",
@@ -26,33 +28,6 @@ TEXTS = {
 }
 MAY_BE_NULL = {"err", "identity", "omitted"}
 
-UUID = "6513270e-269e-4d37-b2a7-4de452e6b438"
-SIGNATURE = "A" * 86 + "=="
-REQUIRED_OPTIONS = {
-    "node_issuer|(end|abandon)_relationship": {"relationship_id": UUID},
-    "node_plan|node_start": {"name": "x"},
-    "allow_envelopes": {"issuer": "x"},
-    "attach_receipt": {"decision_ref": "x", "signature": SIGNATURE},
-    "backup|export_history": {"to": "x"},
-    "check_tool": {"tool": "context_read", "bytes": 1},
-    "hand_off": {
-        "folder": "x",
-        "name": "x",
-        "window_seconds": 1,
-        "to": "y",
-        "preserved": ["x"],
-    },
-    "move_to|restore_to": {"location": "x"},
-    "prune_folder": {"folder": "x"},
-    "receiver_answer": {"decision_ref": "x", "yes": True},
-    "receiver_offer": {"surfaces": ["x.y"]},
-    "record_outcome": {"decision_ref": "x", "outcome": "never"},
-    "refuse_receipt": {"decision_ref": "x", "reason": "x"},
-    "report_probe": {"decision_ref": "x", "channel": "x", "answered": True},
-    "review_approve": {"ids": ["branch"]},
-    "revoke_key": {"fingerprint": "0" * 64},
-    "store_decision": {"decision_ref": "x"},
-}
 EMPTY_RESULT = {
     "void": "{};",
     "parabiont_str": 'SAME(copy({}), "");',
@@ -72,15 +47,13 @@ def is_output(kind):
     return kind.endswith("*") and not kind.startswith("const")
 
 
-def good_arguments(function, parameters):
-    required = (v for k, v in REQUIRED_OPTIONS.items() if re.search(k, function))
-    texts = {**TEXTS, "options": json.dumps(json.dumps(next(required, {})))}
+def good_arguments(parameters):
     length = "1"
     for kind, name in parameters:
         if is_output(kind):
             yield "&err" if name == "err" else f"&the_{name}"
         elif kind == "const char *":
-            text = texts.get(name, '"x"')
+            text = TEXTS.get(name, '"x"')
             length = f"strlen({text})"
             yield text
         elif kind == "const uint8_t *":
@@ -92,7 +65,7 @@ def good_arguments(function, parameters):
 
 
 def refusal(function, parameters, null):
-    good = zip(good_arguments(function, parameters), parameters, strict=True)
+    good = zip(good_arguments(parameters), parameters, strict=True)
     arguments = ", ".join("NULL" if name == null else it for it, (_, name) in good)
     outputs = [p for p in parameters if is_output(p[0]) and p[1] not in ("err", null)]
     handles = [name for kind, name in outputs if kind.endswith("**")]

@@ -102,7 +102,7 @@ void test_history(void) {
     parabiont_store_free(backup);
     HOLDS(bonds_at("restored.db"), bond.bond_id);
 
-    HOLDS(TEXT(parabiont_store_undo_move(side.store, NULL, 0, &out, &err)), "clean");
+    HOLDS(TEXT(parabiont_store_undo_move(side.store, &out, &err)), "clean");
     HOLDS(TEXT(parabiont_store_move_to(side.store, S("{\"location\":\"moved.db\"}"), &out, &err)), "clean");
     HOLDS(bonds_at("moved.db"), bond.bond_id);
     parabiont_revocation revocation = {true, true};

@@ -76,7 +76,7 @@ def test_every_reason_has_its_fix():
         for path in ("error/reason.rs", "policy/items.rs")
     )
     documented = re.findall(
-        r"(?m)^\| `([a-z-]+)` \|", (ROOT / "docs/reasons.md").read_text()
+        r"(?m)^\| `([a-z_-]+)` \|", (ROOT / "docs/reasons.md").read_text()
     )
     assert documented == re.findall(r'(?m)^ +\w+ = "([a-z-]+)",$', source)
 

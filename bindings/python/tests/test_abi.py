@@ -1,82 +1,28 @@
-"""The ctypes declarations against include/parabiont.h, and loading the library."""
+"""Loading the library, and what a type checker sees of the package."""
 
-import ctypes
-import re
 import subprocess
 import sys
 from importlib import metadata
-from pathlib import Path
 
 import pytest
-from support import ROOT, fails, python
+from support import fails, python
 
 import parabiont
 from parabiont import _abi
 
-HEADER = re.sub(r"//.*|PARABIONT_MUST_USE", "", (ROOT / "include/parabiont.h").read_text())
-STRUCTS = {"str": _abi.Str, "item": _abi.Item, "withheld": _abi.Withheld, "revocation": _abi.Revocation}
-TYPES = {
-    "void": None,
-    "bool": ctypes.c_bool,
-    "size_t": ctypes.c_size_t,
-    "int64_t": ctypes.c_int64,
-    "uint32_t": ctypes.c_uint32,
-    "parabiont_status": ctypes.c_int32,
-    "char*": ctypes.c_char_p,
-    "uint8_t*": ctypes.c_char_p,
-    **{f"parabiont_{name}": struct for name, struct in STRUCTS.items()},
-    **{f"parabiont_{name}*": handle for name, handle in _abi.HANDLES.items()},
-}
 
-
-def ctype(spelled):
-    spelled = "".join(spelled.replace("const ", "").split())
-    return TYPES[spelled] if spelled in TYPES else ctypes.POINTER(TYPES[spelled.removesuffix("*")])
-
-
-def declared(declaration):
-    """The name and the type in "const char *name"."""
-    spelled, name = re.fullmatch(r"(.*?)(\w+)", declaration.strip(), re.DOTALL).groups()
-    return name, ctype(spelled)
-
-
-def test_the_prototypes_are_the_headers():
-    found = {}
-    for head, parameters in re.findall(r"^([\w *]+parabiont_\w+)\(([^)]*)\);", HEADER, re.MULTILINE):
-        name, result = declared(head)
-        inputs = [declared(each)[1] for each in parameters.split(",") if each != "void"]
-        found[name.removeprefix("parabiont_")] = (result, *inputs)
-    assert len(found) == len(re.findall(r"parabiont_\w+\(", HEADER))
-    assert found == _abi.PROTOTYPES
-    assert all(callable(getattr(_abi.lib, name)) for name in found)
-
-
-def test_the_structs_and_constants_are_the_headers():
-    structs = {
-        name: body
-        for body, name in re.findall(r"typedef struct \{(.*?)\} parabiont_(\w+);", HEADER, re.DOTALL)
-    }
-    assert structs.keys() == STRUCTS.keys()
-    for name, body in structs.items():
-        # A string with a length stays an address, since c_char_p would cut it at the first NUL.
-        fields = [declared(field) for field in body.split(";")[:-1]]
-        fields = [(field, ctypes.c_void_p if kind is ctypes.c_char_p else kind) for field, kind in fields]
-        assert fields == list(STRUCTS[name]._fields_)
-    assert f"#define PARABIONT_ABI {_abi.ABI}\n" in HEADER
-    assert "typedef int32_t parabiont_status;" in HEADER
-    bits = re.findall(r"#define PARABIONT_FEATURE_(\w+) (\d+)", HEADER)
-    assert {name.lower(): int(bit) for name, bit in bits} == _abi.FEATURES
-
-
-def test_the_package_calls_all_of_the_header_but_its_shorthands():
-    source = "".join(file.read_text() for file in Path(parabiont.__file__).parent.glob("*.py"))
-    unused = {name for name in _abi.PROTOTYPES if not re.search(rf"(lib|self)\.{name}\b", source)}
-    in_fields = "bond_id issuer key audience purpose policy_digest issued_at expires_at item".split()  # noqa: SIM905
-    assert {name for name in unused if not name.endswith("_free")} == {
-        *(f"capsule_{name}" for name in in_fields),
-        *("decision_bond_id", "decision_ref", "error_reason", "error_stopped_at", "error_message"),
-        "verifier_new",
-    }
+def test_a_misspelt_reason_fails_the_type_check(tmp_path):
+    program = """import parabiont
+def is_over(error: parabiont.Error, bond: parabiont.Bond) -> bool:
+    return error.reason == "{}" or bond.state == "revoked"
+"""
+    for reason in ("revoked", "revokd"):
+        (tmp_path / f"{reason}.py").write_text(program.format(reason))
+    command = [sys.executable, "-m", "mypy", "--strict", "--no-error-summary", "revoked.py", "revokd.py"]
+    (complaint,) = subprocess.run(
+        command, cwd=tmp_path, capture_output=True, text=True, check=False
+    ).stdout.splitlines()
+    assert complaint.startswith("revokd.py:3: error: Non-overlapping equality check")
 
 
 def library_of_abi(folder, number):

@@ -115,3 +115,14 @@ def test_a_handoff_moves_the_object_and_its_line(issuer, receiver, store, folder
     sender.publish(issuer.notice(packed.envelope, now=NOW), folder, now=NOW)
     receiver.receive(second)
     assert [bond.state for bond in store.bonds()] == ["revoked"]
+
+
+def test_a_watch_reports_each_file_once_until_the_receiver_closes(issuer, receiver, tmp_path):
+    (inbox := tmp_path / "watched").mkdir()
+    (inbox / "stray").write_text("junk")
+    files = receiver.watch(inbox)
+    assert next(files).fate == "left"
+    parabiont.publish(pack(issuer).envelope, inbox, now=NOW)
+    assert next(files).fate == "removed"
+    receiver.close()
+    assert list(files) == []

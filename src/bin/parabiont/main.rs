@@ -39,7 +39,7 @@ Exit codes:
   1  refused: checked, and the answer is no
   2  invalid: your own argument, file or key is wrong
   3  absent: looked for, and not there
-  4  unknown: the looking failed, which opens nothing";
+  4  unknown: it could not be checked, so access is denied";
 
 /// Hand reviewed, signed context from one AI agent to another.
 #[derive(Parser)]

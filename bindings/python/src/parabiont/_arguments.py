@@ -1,5 +1,6 @@
 """Python values as C arguments. What cannot cross unchanged is an error, never an approximation."""
 
+import binascii
 import json
 import os
 from collections.abc import Iterable, Mapping
@@ -61,6 +62,23 @@ def document(value: Document, name: str) -> Span:
 def embedded(value: Document | None, name: str) -> str | None:
     """A document as a string, for an option that holds one."""
     return None if value is None else document(value, name)[0].decode("utf-8", "surrogateescape")
+
+
+def base64(value: bytes, name: str) -> str:
+    return binascii.b2a_base64(raw(value, name)[0], newline=False).decode()
+
+
+def record(value: Any, name: str) -> object:
+    """A result type or its JSON, for an option that holds one."""
+    if hasattr(value, "_asdict"):
+        return {
+            key: record(field, name) if hasattr(field, "_asdict") else field
+            for key, field in value._asdict().items()
+        }
+    try:
+        return None if value is None else json.loads(document(value, name)[0])
+    except (ValueError, RecursionError):
+        raise bad_argument(name, "expected JSON") from None
 
 
 def options(**given: object) -> Span:

@@ -4,25 +4,27 @@ import json
 from ctypes import string_at
 from typing import Any, NoReturn, Self, TypeVar
 
-from . import _abi
-from ._abi import Owned, lib
+from . import _prototypes
+from ._abi import lib
+from ._decoding import decode
 from ._errors import Error, bad_argument, error_from
-from ._results import decode
+from ._owned import Owned
+from ._types import Decision, Packed
 
 T = TypeVar("T")
 
 
-def copy(view: _abi.Str) -> bytes:
+def copy(view: _prototypes.Str) -> bytes:
     """Copies a borrowed string. The caller must hold its owner until this returns."""
     return string_at(view.ptr, view.len)
 
 
-def failure(error: _abi.Error) -> Error:
+def failure(error: _prototypes.Error) -> Error:
     return error_from(json.loads(copy(lib.error_json(error))))
 
 
 def call(function: Any, *arguments: object) -> None:
-    error = _abi.Error()
+    error = _prototypes.Error()
     if function(*arguments, error):
         del arguments  # The traceback would keep closed handles open.
         raise failure(error)
@@ -40,7 +42,7 @@ def make(kind: type[T], function: Any, *arguments: object) -> T:
 
 def fetch(function: Any, *arguments: object) -> bytes:
     """Calls a function that returns a buffer."""
-    buffer = _abi.Buffer()
+    buffer = _prototypes.Buffer()
     try:
         call(function, *arguments, buffer)
     finally:
@@ -48,16 +50,40 @@ def fetch(function: Any, *arguments: object) -> bytes:
     return copy(lib.buffer_str(buffer))
 
 
-def parse(kind: type[T], data: bytes) -> T:
-    """A JSON result, as a `kind`."""
-    result: T = decode(kind, json.loads(data))
-    return result
+def answer(kind: Any, function: Any, *arguments: object) -> Any:
+    """Calls a function that returns JSON, and gives that as a `kind`."""
+    try:
+        return decode(kind, json.loads(fetch(function, *arguments)))
+    finally:
+        del arguments
+
+
+def wrap(owned: Owned) -> Any:
+    """The object that stands for a new pointer. The results of packing and accepting are copied out."""
+    if isinstance(owned, _prototypes.Decision):
+        return decode(Decision, json.loads(copy(lib.decision_json(owned))))
+    if isinstance(owned, _prototypes.Packed):
+        packed = decode(Packed, json.loads(copy(lib.packed_json(owned))))
+        return packed._replace(envelope=copy(lib.packed_envelope(owned)))
+    return owned.wrapper._of(owned)
+
+
+def pointer(handle: Any, kind: type[Owned], name: str) -> Owned:
+    """The pointer of the argument `name`, which must be an open handle of this kind."""
+    if not isinstance(handle, kind.wrapper):
+        raise bad_argument(name, f"expected a {kind.__name__}, not {type(handle).__name__}")
+    owned: Owned = handle._pointer
+    return owned
 
 
 class Handle:
     """Something that the library holds. It can be used from many threads at once."""
 
     _owned: Owned | None = None
+
+    def __init_subclass__(cls, owns: type[Owned] | None = None) -> None:
+        if owns:
+            owns.wrapper = cls
 
     def __init__(self) -> None:
         raise TypeError(f"make a {type(self).__name__} with one of its class methods")
@@ -67,12 +93,6 @@ class Handle:
         handle = cls.__new__(cls)
         handle._owned = pointer
         return handle
-
-    @classmethod
-    def _argument(cls, handle: object, name: str) -> Owned:
-        if not isinstance(handle, cls):
-            raise bad_argument(name, f"expected a {cls.__name__}, not {type(handle).__name__}")
-        return handle._pointer
 
     @property
     def _pointer(self) -> Owned:

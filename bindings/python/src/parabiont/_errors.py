@@ -1,14 +1,9 @@
 """One exception for each class of failure."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
-
-class Withheld(NamedTuple):
-    """An item that packing left out, and why."""
-
-    id: str
-    reason: str
+from ._types import Progress, Reason, Withheld
 
 
 class Error(Exception):
@@ -23,9 +18,9 @@ class Error(Exception):
 
     def __init__(
         self,
-        reason: str,
+        reason: Reason,
         message: str,
-        stopped_at: str | None = None,
+        stopped_at: Progress | None = None,
         details: Mapping[str, Any] | None = None,
     ) -> None:
         super().__init__(reason, message)
@@ -37,7 +32,7 @@ class Error(Exception):
     @property
     def withheld(self) -> tuple[Withheld, ...]:
         """What a failed `pack` left out."""
-        return tuple(Withheld(item["id"], item["reason"]) for item in self.details.get("withheld", ()))
+        return tuple(Withheld(**item) for item in self.details.get("withheld", ()))
 
     def __str__(self) -> str:
         return f"{self.verification_state} ({self.reason}): {self.message}"
@@ -62,7 +57,7 @@ class Absent(Error):
 
 
 class Unknown(Error):
-    """The looking failed. This opens nothing."""
+    """It could not be checked, so access is denied."""
 
     verification_state = "unknown"
 

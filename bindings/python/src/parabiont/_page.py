@@ -1,9 +1,10 @@
 """Lists, whole or a page at a time."""
 
+import json
 from collections.abc import Callable, Iterator
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
-from ._results import decode
+from ._decoding import decode
 
 T = TypeVar("T")
 
@@ -15,11 +16,19 @@ class Page(Generic[T]):
     """
 
     def __init__(
-        self, kind: type[T], result: dict[str, Any], more: Callable[[str], "Page[T]"] | None = None
+        self, items: tuple[T, ...], result: dict[str, Any], more: Callable[[str], "Page[T]"] | None = None
     ) -> None:
+        self._items = items
         self._result = result
-        self._items = tuple(decode(kind, item) for item in result["items"])
         self._more = more
+
+    @classmethod
+    def _fetch(
+        cls, kind: Any, fetch: Callable[[str | None], bytes], after: str | None, limit: int | None
+    ) -> Self:
+        result = json.loads(fetch(after))
+        items = tuple(decode(kind, item) for item in result["items"])
+        return cls(items, result, None if limit else lambda after: cls._fetch(kind, fetch, after, None))
 
     @property
     def items(self) -> tuple[T, ...]:
@@ -56,5 +65,5 @@ class Refusals(Page[dict[str, Any]]):
 
     @property
     def dropped(self) -> int:
-        """How many refusals came after it was full, and were only counted."""
+        """How many more there have been. The log keeps the latest 30,000."""
         return int(self._result["dropped"])

@@ -1,31 +1,33 @@
 """Checking envelopes, with no store."""
 
 from collections.abc import Iterable, Mapping
+from typing import TypeVar
 
-from . import _abi
+from . import _prototypes
 from ._abi import lib
-from ._arguments import Document, Span, document, seconds, text, whole
-from ._calls import Handle, call, failure, make
+from ._arguments import Document, document, seconds
+from ._calls import failure
 from ._capsule import Capsule
 from ._errors import bad_argument
-from ._keys import PublicKey
-from ._policy import Policy
+from ._operations import Policy, PublicKey, VerifierBuilder, VerifierOperations
+
+T = TypeVar("T")
 
 
-def _each(given: object) -> Iterable[object]:
+def _each(given: T | Iterable[T]) -> Iterable[T]:
     return given if isinstance(given, Iterable) else [given]
 
 
-def _each_named(given: object, argument: str) -> list[tuple[Span, object]]:
+def _each_named(given: Mapping[str, T | Iterable[T]] | None, argument: str) -> list[tuple[str, T]]:
     if not isinstance(given, Mapping | None):
         raise bad_argument(argument, "expected a dict whose keys are issuers' names")
-    named = [(text(name, argument), list(_each(values))) for name, values in (given or {}).items()]
+    named: list[tuple[str, list[T]]] = [(name, list(_each(values))) for name, values in (given or {}).items()]
     if not all(values for _, values in named):
         raise bad_argument(argument, "an issuer's list is empty")
     return [(name, value) for name, values in named for value in values]
 
 
-class Verifier(Handle):
+class Verifier(VerifierOperations, owns=_prototypes.Verifier):
     """Checks envelopes. It never changes. Keep one for long: it gets faster on the keys that it sees most.
 
     A capsule is judged by the policy whose digest it names. Each of `keys` is an issuer of its own, known by
@@ -44,27 +46,25 @@ class Verifier(Handle):
         leeway: int = 0,
         clock: int | None = None,
     ) -> None:
-        builder = make(_abi.VerifierBuilder, lib.verifier_builder_new)
+        builder = VerifierBuilder()
         for each in _each(policy):
-            call(lib.verifier_builder_policy, builder, Policy._argument(each, "policy"))
+            builder.policy(each)
         for key in _each(keys):
-            call(lib.verifier_builder_key, builder, PublicKey._argument(key, "keys"))
+            builder.key(key)
         for name, key in _each_named(issuers, "issuers"):
-            call(lib.verifier_builder_issuer, builder, *name, PublicKey._argument(key, "issuers"))
+            builder.issuer(name, key)
         for name, each in _each_named(issuer_policies, "issuer_policies"):
-            call(
-                lib.verifier_builder_issuer_policy, builder, *name, Policy._argument(each, "issuer_policies")
-            )
-        call(lib.verifier_builder_leeway, builder, whole(leeway, "leeway", 0, 2**32 - 1))
+            builder.issuer_policy(name, each)
+        builder.leeway(leeway)
         if clock is not None:
-            call(lib.verifier_builder_clock, builder, seconds(clock, "clock"))
-        self._owned = make(_abi.Verifier, lib.verifier_builder_build, builder)
+            builder.clock(clock)
+        self._owned = builder.build()._pointer
 
     def verify(self, envelope: Document, now: int | None = None) -> Capsule:
         """Checks an envelope or parcel: signature, time and policy. Revocations are a `Receiver`'s business."""
         # This runs before every model call, so it does without `make`.
         data, size = document(envelope, "envelope")
-        out, error = _abi.Capsule(), _abi.Error()
+        out, error = _prototypes.Capsule(), _prototypes.Error()
         if now is None:
             failed = lib.verifier_verify(self._pointer, data, size, out, error)
         else:
