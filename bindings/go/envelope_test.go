@@ -150,12 +150,12 @@ func TestInvalidUTF8IsRefusedAndNotReplaced(t *testing.T) {
 		"labels":   errOf(NewCandidate(CandidateItem{Labels: []string{bad, "good"}})),
 		"renews":   errOf(s.issuer.Parcel(envelope, &ParcelOptions{Renews: []byte(bad)})),
 		"to":       errOf(s.store.Backup(t.TempDir() + "/" + bad)),
-		"input":    errOf(Visible(bad)),
 		"bond_id":  errOf(s.receiver.Read(bad)),
 		"to_agent": errOf(s.receiver.Accept(envelope, &AcceptOptions{Notification: &Notification{ToAgent: bad}})),
 	} {
 		equal(t, fails(t, err, ReasonArgumentInvalid).Message, name+" is not UTF-8")
 	}
+	equal(t, fails(t, errOf(Visible(bad)), ReasonArgumentInvalid).Message, "text is not UTF-8")
 }
 
 func TestAZeroTimeInAnyZoneMeansTheSystemClock(t *testing.T) {
