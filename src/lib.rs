@@ -44,6 +44,12 @@ mod issuer;
 mod verifier;
 
 #[cfg(feature = "store")]
+mod engine;
+
+#[cfg(feature = "store")]
+mod ledger;
+
+#[cfg(feature = "store")]
 mod store;
 
 #[cfg(feature = "store")]
@@ -77,13 +83,16 @@ pub use verifier::{Capsule, Rendering, Verifier, VerifierBuilder};
 #[cfg(feature = "store")]
 pub use {
     delivery::{Fate, Handled, Handoff, HandoffOptions, HandoffState, ReceiveOptions, Watcher},
+    engine::Erasure,
+    ledger::{
+        Bond, BondState, Branch, CleanHistory, Closer, DecisionStatus, Disagreement, Outcome, Question,
+        QuestionState, Reading, ReceiptAttempt, ReceiptState, Relationship, RelationshipState,
+    },
     node::{Attested, Node, Reattestation, Restart, Start, Unattested},
     receiver::{AcceptOptions, Decision, HandOverOptions, Handover, Receiver},
     store::{
-        Bond, BondQuery, BondState, Branch, Capabilities, CleanHistory, Closer, DecisionStatus, Disagreement,
-        Entry, Erasure, HistoryQuery, KeyRevocation, Outcome, Page, PageQuery, PruneOptions, Pruned,
-        Question, QuestionQuery, QuestionState, Reading, ReceiptAttempt, ReceiptState, RecordKind, Refusals,
-        Relationship, RelationshipState, RestoreOptions, Restored, Revocation, RevokeKeyOptions, StateSet,
-        Store, capabilities, verify_export, verify_export_file,
+        BondQuery, Capabilities, Entry, HistoryQuery, KeyRevocation, Page, PageQuery, PruneOptions, Pruned,
+        QuestionQuery, RecordKind, Refusals, RestoreOptions, Restored, Revocation, RevokeKeyOptions,
+        StateSet, Store, capabilities, verify_export, verify_export_file,
     },
 };

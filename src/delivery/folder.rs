@@ -103,7 +103,7 @@ impl Claim {
     }
 
     /// Takes the file that was read as `seen`. Says no if another receiver was first, or it changed.
-    pub fn take(&self, name: &OsStr, seen: &Metadata) -> Result<bool> {
+    pub fn acquire(&self, name: &OsStr, seen: &Metadata) -> Result<bool> {
         let (from, claimed) = (self.folder.join(name), self.path.join(name));
         match fs::rename(&from, &claimed) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(false),

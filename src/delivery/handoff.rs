@@ -13,8 +13,9 @@ use super::publish::{PublishOptions, check_still_fresh, handoff_marker, place, r
 use super::route::reroute;
 use crate::context::Name;
 use crate::error::{Error, Reason, Result, words};
+use crate::ledger::{Fact, Window, WindowState};
 use crate::objects::{Notification, ObjectType, SignedObject, Surface};
-use crate::store::{Fact, Store, Subject, Window};
+use crate::store::{Access, Store};
 use crate::{descriptors, files};
 
 /// A published object, and where it goes if nobody claims it.
@@ -80,17 +81,21 @@ impl Store {
             return Err(Reason::ArgumentInvalid
                 .because("a notice must stay where the line went; publish it to the second folder as well"));
         }
-        let (window, fell_back) = self.write(|ledger| match ledger.fact(Subject::window(&name))? {
-            Some(Fact::FellBack { window, .. }) if window.from == from => Ok((window, true)),
-            Some(Fact::WindowOpened(window)) if window.from == from && window.to == to => Ok((window, false)),
-            _ => {
-                let bond_id = found.as_ref().and_then(|found| found.object.bond_id());
-                let lapses_at = ledger.now.saturating_add(options.window_seconds.into());
-                let preserved = options.preserved.iter().map(Name::to_string).collect();
-                let window = Window { name, bond_id, from, to, lapses_at, preserved };
-                ledger.append(Fact::WindowOpened(window.clone())).map(|_| (window, false))
-            }
-        })?;
+        let (window, fell_back) = self
+            .write(Access::default(), |ledger| match ledger.window(&name)? {
+                Some(WindowState::FellBack(window)) if window.from == from => Ok((window, true)),
+                Some(WindowState::Open(window)) if window.from == from && window.to == to => {
+                    Ok((window, false))
+                }
+                _ => {
+                    let bond_id = found.as_ref().and_then(|found| found.object.bond_id());
+                    let lapses_at = ledger.now.saturating_add(options.window_seconds.into());
+                    let preserved = options.preserved.iter().map(Name::to_string).collect();
+                    let window = Window { name, bond_id, from, to, lapses_at, preserved };
+                    ledger.append(Fact::WindowOpened(window.clone())).map(|_| (window, false))
+                }
+            })?
+            .value;
 
         let report = |state, notification| Ok(Handoff { state, lapses_at: window.lapses_at, notification });
         if found.is_some() && !fell_back && self.now() < window.lapses_at {
@@ -100,7 +105,7 @@ impl Store {
             Some(notification) => report(HandoffState::Moved, Some(notification)),
             None if fell_back => report(HandoffState::Moved, None),
             None => {
-                self.write(|ledger| ledger.append(probed(&window, false)).map(drop))?;
+                self.write(Access::default(), |ledger| ledger.append(probed(&window, false)).map(drop))?;
                 report(HandoffState::Claimed, None)
             }
         }
@@ -111,11 +116,11 @@ impl Store {
         let (from, to, name) = (Path::new(&window.from), Path::new(&window.to), OsStr::new(&window.name));
         check_still_fresh(&found.object, self.now())?;
         let claim = Claim::new(from)?;
-        if !claim.take(name, &found.metadata)? {
+        if !claim.acquire(name, &found.metadata)? {
             return Ok(None);
         }
         // The route is on record before the object can be read anywhere along it.
-        self.write(|ledger| {
+        self.write(Access::default(), |ledger| {
             ledger.append(probed(window, true))?;
             ledger.append(Fact::FellBack { window: window.clone(), cause: "window-lapsed".into() })?;
             reroute(ledger, window, &found.object)

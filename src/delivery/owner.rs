@@ -9,7 +9,8 @@ use super::publish::{read_regular, unavailable};
 use crate::canonical::read;
 use crate::error::{Error, Reason, Result};
 use crate::files;
-use crate::store::{Identity, Store};
+use crate::ledger::Identity;
+use crate::store::Store;
 
 /// The file in which a folder remembers its store. It holds no secret, and every receiver must read it.
 const OWNER: &str = ".store";

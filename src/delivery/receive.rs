@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 use super::folder::{Claim, Listing, REFUSED, refused_folder};
 use super::owner::{check_owner, has_owner};
 use super::publish::{read_regular, unavailable};
-use crate::error::{Class, Error, Reason, Result, visible, words};
+use crate::error::{Error, Reason, Result, visible, words};
 use crate::objects::{Notification, ObjectType, SignedObject, Surface};
-use crate::receiver::{Arrival, BATCH_BYTES, BATCH_OBJECTS, Decision, Demand, Receiver};
+use crate::receiver::{Acceptance, Arrival, BATCH_BYTES, BATCH_OBJECTS, Decision, Demand, Receiver, Refused};
 use crate::store::{Page, checked_limit};
 use crate::{descriptors, files};
 
@@ -201,15 +201,15 @@ impl Drain<'_> {
         }
         let (mut names, mut handled) = (names.peekable(), Vec::new());
         while names.peek().is_some() {
-            let (mut claim, mut taken, mut arrivals, mut size) = (None, Vec::new(), Vec::new(), 0);
-            while taken.len() < BATCH_OBJECTS
+            let (mut claim, mut claimed_names, mut arrivals, mut size) = (None, Vec::new(), Vec::new(), 0);
+            while claimed_names.len() < BATCH_OBJECTS
                 && size < BATCH_BYTES
                 && let Some(name) = names.next()
             {
                 match self.claim(name, &mut claim) {
                     Ok(Some(arrival)) => {
                         size += arrival.size;
-                        taken.push(name);
+                        claimed_names.push(name);
                         arrivals.push(arrival);
                     }
                     Ok(None) => {}
@@ -217,12 +217,10 @@ impl Drain<'_> {
                 }
             }
             if let Some(claim) = claim {
-                let results = taken.into_iter().zip(self.receiver.decide_all(arrivals));
-                handled.extend(
-                    results.map(|(name, result)| {
-                        Handled::new(name, self.dispose(&claim, name, &result), result)
-                    }),
-                );
+                for (name, outcome) in claimed_names.into_iter().zip(self.receiver.decide_all(arrivals)) {
+                    let fate = self.dispose(&claim, name, &outcome);
+                    handled.push(Handled::new(name, fate, outcome.into_result()));
+                }
                 self.receiver.store().report(handled.len() as u64);
             }
         }
@@ -271,31 +269,22 @@ impl Drain<'_> {
             Some(claim) => claim,
             None => claim.insert(Claim::new(self.source)?),
         };
-        Ok(claim.take(name, &metadata)?.then_some(arrival))
+        Ok(claim.acquire(name, &metadata)?.then_some(arrival))
     }
 
     /// Acts on a decision. A file that is neither removed nor moved goes back when the claim ends.
-    fn dispose(&self, claim: &Claim, name: &OsStr, result: &Result<Decision>) -> Fate {
-        use Reason::{IssuerRevoked, RelationshipEnded, Replay, Revoked, Superseded, Triage};
-
-        let disposed = match result {
-            Err(error)
-                if error.class() != Class::Refused || error.detail("recorded") != Some(&true.into()) =>
-            {
-                return Fate::Left;
-            }
-            Err(error)
-                if !matches!(
-                    error.reason(),
-                    Replay | Triage | Revoked | Superseded | IssuerRevoked | RelationshipEnded
-                ) =>
-            {
+    fn dispose(&self, claim: &Claim, name: &OsStr, outcome: &Acceptance) -> Fate {
+        let remove = || claim.remove(name).ok().map(|()| Fate::Removed);
+        let disposed = match outcome {
+            Acceptance::Undecided(_) | Acceptance::Refused(Refused { recorded: false, .. }) => None,
+            Acceptance::Accepted(_) | Acceptance::Held(_) => remove(),
+            Acceptance::Refused(refused) if refused.is_final() => remove(),
+            Acceptance::Refused(_) => {
                 let _ = fs::create_dir(self.folder.join(REFUSED));
                 refused_folder(self.folder)
                     .and_then(|refused| claim.release(name, &refused).ok())
                     .map(|()| Fate::SetAside)
             }
-            _ => claim.remove(name).ok().map(|()| Fate::Removed),
         };
         disposed.unwrap_or(Fate::Left)
     }

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::publish::{PublishOptions, place};
-use crate::context::BondId;
 use crate::error::{Error, Reason, Result};
+use crate::ledger::{Fact, Ledger, Route, Window};
 use crate::objects::{Notification, ObjectType, SignedObject};
-use crate::store::{Fact, Ledger, Route, Store, Subject, Window};
+use crate::store::{Access, Store};
 
 impl Store {
     /// `publish`, to every folder that has the object's line, if a handoff has moved it from `folder`.
@@ -20,11 +20,14 @@ impl Store {
         let object = SignedObject::parse(bytes)?;
         let is_notice = object.object_type() == ObjectType::Notice;
         let route = match object.line() {
-            Some(line) if is_notice => Some(self.write(|ledger| {
-                let route = Route { withdrawn: true, ..route(ledger, line)? };
-                ledger.raise(Fact::Routed(route.clone())).map(|()| route)
-            })?),
-            Some(line) => Some(self.read(|ledger| route(ledger, line))?),
+            Some(line) if is_notice => Some(
+                self.write(Access::default(), |ledger| {
+                    let route = Route { withdrawn: true, ..ledger.route(line)? };
+                    ledger.raise(Fact::Routed(route.clone())).map(|()| route)
+                })?
+                .value,
+            ),
+            Some(line) => Some(self.read(Access::default(), |ledger| ledger.route(line))?),
             None => None,
         };
 
@@ -49,22 +52,9 @@ impl Store {
     }
 }
 
-fn route(ledger: &mut Ledger<'_>, line: BondId) -> Result<Route> {
-    Ok(match ledger.fact(Subject::route(&line.tag()))? {
-        Some(Fact::Routed(route)) => route,
-        _ => Route {
-            line,
-            tag: Some(line.tag()),
-            holders: Vec::new(),
-            abandoned: Vec::new(),
-            withdrawn: false,
-        },
-    })
-}
-
 pub(super) fn reroute(ledger: &mut Ledger<'_>, window: &Window, object: &SignedObject) -> Result<()> {
     let Some(line) = object.line().filter(|_| object.envelope().is_some()) else { return Ok(()) };
-    let mut route = route(ledger, line)?;
+    let mut route = ledger.route(line)?;
     if route.withdrawn {
         return Err(Reason::Revoked
             .because(format!("a notice has been published for line {line}, so it is not handed off")));

@@ -1,6 +1,7 @@
 //! The stable reason codes, each in exactly one class.
 
-use super::{Class, Progress, words};
+use super::class::{Class, Progress};
+use super::words::words;
 
 /// Declares [`Reason`] in groups that share a class and the step at which they stop.
 macro_rules! reasons {

@@ -96,18 +96,12 @@ use std::marker::PhantomData;
 
 use serde::de;
 
-use super::{Reason, Result};
-
 /// A value that is written as a string of a restricted form.
 pub(crate) trait Spelled: Sized {
     /// The form, worded to follow "expected".
     fn spelling() -> String;
 
     fn from_text(text: &str) -> Option<Self>;
-}
-
-pub(crate) fn parse_spelled<T: Spelled>(text: &str) -> Result<T> {
-    T::from_text(text).ok_or_else(|| Reason::ArgumentInvalid.because(format!("expected {}", T::spelling())))
 }
 
 pub(crate) struct SpelledVisitor<T>(pub PhantomData<T>);

@@ -3,14 +3,15 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Node;
+use super::run::Node;
 use crate::context::RelationshipId;
 use crate::error::{Class, Reason, Result};
 use crate::issuer::Issuer;
 use crate::keys::PrivateKey;
+use crate::ledger::{Fact, Ledger, Run};
 use crate::objects::{Attestation, Runtime, Signed};
 use crate::policy::Policy;
-use crate::store::{Fact, Ledger, Run};
+use crate::store::Access;
 
 const DEFAULT_SECONDS: u32 = 3600;
 
@@ -60,49 +61,50 @@ impl Node {
                 .because(format!("seconds: expected 1 to {}", Attestation::MAX_SECONDS)));
         }
         let (account, run) = self.identity()?;
-        self.store.write(|ledger| {
-            self.check_current(ledger)?;
-            let (mut round, issued_at, expires_at) =
-                (Reattestation::default(), ledger.now, ledger.now.saturating_add(seconds));
-            for record in ledger.records_in("relationship")? {
-                let Fact::Related { object, .. } = &record.fact else { continue };
-                let relationship_id = object.body.relationship_id;
-                match self.runtime(ledger, &relationship_id) {
-                    Ok((runtime, key)) => {
-                        let body =
-                            Attestation { account: account.public_key(), runtime, issued_at, expires_at };
-                        let attestation = Signed::sign(body, account).countersign(&key).to_json();
-                        round.refreshed.push(Attested { relationship_id, attestation, expires_at });
-                    }
-                    Err(error) if error.class() != Class::Refused => return Err(error),
-                    Err(error) => {
-                        let list = if error.reason() == Reason::IssuerRevoked {
-                            &mut round.refused
-                        } else {
-                            &mut round.skipped
-                        };
-                        list.push(Unattested { relationship_id, reason: error.reason() });
+        self.store
+            .write(Access::default(), |ledger| {
+                self.check_current(ledger)?;
+                let (mut round, issued_at, expires_at) =
+                    (Reattestation::default(), ledger.now, ledger.now.saturating_add(seconds));
+                for relationship_id in ledger.relationship_ids()? {
+                    match self.runtime(ledger, &relationship_id) {
+                        Ok((runtime, key)) => {
+                            let body =
+                                Attestation { account: account.public_key(), runtime, issued_at, expires_at };
+                            let attestation = Signed::sign(body, account).countersign(&key).to_json();
+                            round.refreshed.push(Attested { relationship_id, attestation, expires_at });
+                        }
+                        Err(error) if error.class() != Class::Refused => return Err(error),
+                        Err(error) => {
+                            let list = if error.reason() == Reason::IssuerRevoked {
+                                &mut round.refused
+                            } else {
+                                &mut round.skipped
+                            };
+                            list.push(Unattested { relationship_id, reason: error.reason() });
+                        }
                     }
                 }
-            }
-            let refreshed: Vec<_> = round.refreshed.iter().map(|attested| attested.relationship_id).collect();
-            let report = serde_json::json!({
-                "refreshed": refreshed,
-                "skipped": round.skipped,
-                "refused": round.refused,
-                "expires_at": expires_at,
-            });
-            ledger.append(Fact::Reattested { node: self.name, epoch: run.epoch, report })?;
-            Ok(round)
-        })
+                let refreshed: Vec<_> =
+                    round.refreshed.iter().map(|attested| attested.relationship_id).collect();
+                let report = serde_json::json!({
+                    "refreshed": refreshed,
+                    "skipped": round.skipped,
+                    "refused": round.refused,
+                    "expires_at": expires_at,
+                });
+                ledger.append(Fact::Reattested { node: self.name, epoch: run.epoch, report })?;
+                Ok(round)
+            })
+            .map(|written| written.value)
     }
 
     /// An issuer that packs with the account key, and seals its parcels as this runtime.
     pub fn issuer(&self, policy: &Policy, relationship_id: &RelationshipId) -> Result<Issuer> {
         let (account, _) = self.identity()?;
-        let (runtime, key) = self
-            .store
-            .read(|ledger| self.check_current(ledger).and_then(|()| self.runtime(ledger, relationship_id)))?;
+        let (runtime, key) = self.store.read(Access::default(), |ledger| {
+            self.check_current(ledger).and_then(|()| self.runtime(ledger, relationship_id))
+        })?;
         Ok(Issuer::new(policy, account).sealing_as(runtime, key))
     }
 

@@ -3,11 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Body, ObjectType, SignedObject};
+use super::{Body, ObjectType};
 use crate::canonical::{Digest, read};
 use crate::context::BondId;
 use crate::error::{Error, Reason, Result, words};
-use crate::keys::PublicKey;
 
 words! {
     /// What a receiver decided about an object.
@@ -77,17 +76,4 @@ pub struct Receipt {
 
 impl Body for Receipt {
     const TYPE: ObjectType = ObjectType::Receipt;
-}
-
-impl Receipt {
-    /// Checks a receipt against the receiver's public key. It needs no store and no policy.
-    pub fn verify(receipt: impl AsRef<[u8]>, receiver: &PublicKey) -> Result<Self> {
-        match SignedObject::parse(receipt.as_ref())? {
-            SignedObject::Receipt(signed) if signed.is_signed_by(receiver) => Ok(signed.body),
-            SignedObject::Receipt(_) => {
-                Err(Reason::BadSignature.because("the receipt was altered, or another key signed it"))
-            }
-            other => Err(other.unexpected("a receipt")),
-        }
-    }
 }

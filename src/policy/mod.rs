@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use crate::canonical::{self, Digest, read};
 use crate::context::Name;
-use crate::error::Result;
+use crate::error::{Reason, Result};
 use document::Document;
 pub use items::{Selection, Withheld, WithholdReason};
 pub use tools::{Tool, ToolCall};
@@ -73,5 +73,37 @@ impl Policy {
 
     pub(crate) fn schema() -> schemars::Schema {
         schemars::schema_for!(Document)
+    }
+}
+
+impl Policy {
+    /// Succeeds when the tool's rule allows it, the size fits and any file's extension is listed.
+    pub fn check_tool(&self, call: &ToolCall) -> Result<()> {
+        let denied =
+            |cause: String| Err(Reason::ToolDenied.because(format!("policy {} {cause}", self.policy_id())));
+        let rules = &self.0.document.tools;
+        let Some(rule) = rules.iter().find(|rule| rule.allow && rule.name.as_str() == call.tool) else {
+            return denied(format!("does not allow the tool {:.64}", call.tool));
+        };
+        if call.bytes > rule.max_bytes as u64 {
+            return denied(format!(
+                "allows {} at most {} bytes (max_bytes), not {}",
+                rule.name, rule.max_bytes, call.bytes
+            ));
+        }
+        if matches!(rule.name, Tool::WorkspaceRead | Tool::WorkspaceWrite) {
+            let extension = call.path.as_deref().map(|path| match Path::new(path).extension() {
+                Some(extension) => format!(".{}", extension.display()),
+                None => String::new(),
+            });
+            if !extension.is_some_and(|extension| rule.extensions.contains(&extension)) {
+                return denied(format!(
+                    "allows {} only on files that end in [{}]",
+                    rule.name,
+                    rule.extensions.join(", ")
+                ));
+            }
+        }
+        Ok(())
     }
 }

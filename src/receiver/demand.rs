@@ -5,12 +5,12 @@
 
 use std::collections::HashSet;
 
-use super::Receiver;
-use super::examine::Arrival;
+use super::arrival::Arrival;
+use super::handle::Receiver;
 use crate::context::Tag;
 use crate::objects::{ObjectType, SignedObject};
 
-/// What a batch or a folder holds, as far as it bears on making a store.
+/// What a batch or a folder holds, as far as it has_cookie_near on making a store.
 #[derive(Default)]
 pub(crate) struct Demand {
     /// The lines that a valid capsule starts.

@@ -5,19 +5,19 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::examine::Account;
+use super::arrival::SignerId;
 use crate::context::BondId;
 use crate::error::{Error, Result};
-use crate::store::{Ledger, Line};
+use crate::ledger::{Ledger, Line};
 
 /// Each id that a notice named, with who signed it, and why it was not recorded.
 ///
 /// No lock is taken until there is one, so that reads do not contend.
 #[derive(Debug, Default)]
-pub(super) struct MissedNotices(OnceLock<Mutex<HashMap<(Account, BondId), Error>>>);
+pub(super) struct MissedNotices(OnceLock<Mutex<HashMap<(SignerId, BondId), Error>>>);
 
 impl MissedNotices {
-    pub fn add(&self, signer: Account, id: BondId, cause: &Error) {
+    pub fn add(&self, signer: SignerId, id: BondId, cause: &Error) {
         let missed = self.0.get_or_init(Mutex::default);
         missed.lock().unwrap_or_else(PoisonError::into_inner).insert((signer, id), cause.clone());
     }

@@ -5,14 +5,14 @@ use std::sync::{Arc, OnceLock};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Receiver;
-use super::accept::{REFUSAL_PATIENCE, unrecorded};
+use super::acceptance::Refused;
+use super::handle::{REFUSAL_PATIENCE, Receiver};
 use crate::context::BondId;
+use crate::engine::damaged;
 use crate::error::{Class, Error, Reason, Result};
+use crate::ledger::{Bonded, Closer, Closure, Fact, Ledger, Line, Outcome, Refusal, claimed};
 use crate::objects::{Envelope, Lease, Verdict};
-use crate::store::{
-    Bonded, Closer, Closure, Fact, Ledger, Line, Outcome, Refusal, Store, Subject, claimed, damaged,
-};
+use crate::store::{Access, Store};
 use crate::verifier::Capsule;
 
 /// Which bond to hand to a model: give either `bond_id` or `newest`.
@@ -59,12 +59,12 @@ impl Receiver {
     ///
     /// It writes nothing.
     pub fn read(&self, bond_id: &BondId) -> Result<Capsule> {
-        self.open(Some(bond_id), false).map(|(capsule, _)| capsule)
+        self.read_bond(Some(bond_id), false).map(|(capsule, _)| capsule)
     }
 
     /// [`Self::read`] of the current capsule of a line, given any of that line's ids.
     pub fn read_latest(&self, bond_id: &BondId) -> Result<Capsule> {
-        self.open(Some(bond_id), true).map(|(capsule, _)| capsule)
+        self.read_bond(Some(bond_id), true).map(|(capsule, _)| capsule)
     }
 
     /// Reads a bond, and records the decision to hand it to a model, or the refusal.
@@ -75,30 +75,37 @@ impl Receiver {
         }
         let follows = options.latest || options.newest;
         loop {
-            let handed = self.open(options.bond_id.as_ref(), follows).and_then(|(capsule, current)| {
+            let handed = self.read_bond(options.bond_id.as_ref(), follows).and_then(|(capsule, current)| {
                 let Lease { bond_id, content_digest, .. } = current.lease();
                 // It may have closed since the read; the history must never show it handed over after that.
-                self.store.write(|ledger| match ledger.closure(&bond_id, &current.admission)? {
-                    Some(Closure::Superseded { .. }) if follows => Ok(None),
-                    Some(closure) => Err(closure.error(&bond_id)),
-                    None => {
-                        let decision = ledger.append(Fact::HandedOver {
-                            decision: Verdict::Continue,
-                            bond_id,
-                            admission: current.decision.reference.clone(),
-                            content_digest,
-                            consumer: options.consumer.as_deref().map(|consumer| claimed(consumer, 200)),
-                            receipt_required: self.receipts_required,
-                        })?;
-                        self.sign_receipt(ledger, &decision)?;
-                        Ok(Some(Handover {
-                            decision_ref: decision.reference.clone(),
-                            capsule,
-                            store: self.store.clone(),
-                            outcome: Arc::default(),
-                        }))
-                    }
-                })
+                self.store
+                    .write(Access::default(), |ledger| {
+                        match ledger.closure(&bond_id, &current.admission)? {
+                            Some(Closure::Superseded { .. }) if follows => Ok(None),
+                            Some(closure) => Err(closure.error(&bond_id)),
+                            None => {
+                                let decision = ledger.append(Fact::HandedOver {
+                                    decision: Verdict::Continue,
+                                    bond_id,
+                                    admission: current.decision.reference.clone(),
+                                    content_digest,
+                                    consumer: options
+                                        .consumer
+                                        .as_deref()
+                                        .map(|consumer| claimed(consumer, 200)),
+                                    receipt_required: self.receipts_required,
+                                })?;
+                                self.sign_receipt(ledger, &decision)?;
+                                Ok(Some(Handover {
+                                    decision_ref: decision.reference.clone(),
+                                    capsule,
+                                    store: self.store.clone(),
+                                    outcome: Arc::default(),
+                                }))
+                            }
+                        }
+                    })
+                    .map(|written| written.value)
             });
             match handed {
                 Ok(Some(handover)) => return Ok(handover),
@@ -115,42 +122,53 @@ impl Receiver {
         let id = options.bond_id;
         let claims = [("bond_id", id.map(|id| id.to_string())), ("consumer", options.consumer.clone())];
         let claims = claims.into_iter().filter_map(|(field, claim)| Some((field, claim?))).collect();
-        let recorded = self.store.write_within(REFUSAL_PATIENCE, |ledger| {
-            let line = id.map(|id| ledger.line_of(&id)).transpose()?.flatten();
-            let digest = line.and_then(|line| line.last).map(|last| last.lease().content_digest);
-            let refusal = Refusal::new(&error, "hand-over", digest, claims);
-            Ok(self.record_refusal(ledger, error.clone(), refusal, true))
-        });
-        recorded.map_or_else(|_| unrecorded(error), |(error, _)| error)
+        let recorded =
+            self.store.write(Access { patience: REFUSAL_PATIENCE, ..Access::default() }, |ledger| {
+                let line = id.map(|id| ledger.line_of(&id)).transpose()?.flatten();
+                let digest = line.and_then(|line| line.last).map(|last| last.lease().content_digest);
+                let refusal = Refusal::new(&error, "hand-over", digest, claims);
+                Ok(self.record_refusal(ledger, error.clone(), refusal, true))
+            });
+        recorded.map_or(Refused { error, recorded: false }, |written| written.value).into_error()
     }
 
-    /// Reads a bond or, with no id, the newest.
-    fn open(&self, id: Option<&BondId>, latest: bool) -> Result<(Capsule, Bonded)> {
-        let likely_key = self.verifier.recent_signer().fingerprint;
-        let likely = id.map_or_else(Vec::new, |id| Subject::deciding(&id.tag(), &likely_key));
-        let (current, object) = self.store.read_about(likely, |ledger| {
-            // Whatever would stop this receiver from taking a notice stops it from reading.
+    /// Runs every check of a read, in order, on a bond or, with no id, on the newest.
+    pub(crate) fn read_bond(&self, id: Option<&BondId>, latest: bool) -> Result<(Capsule, Bonded)> {
+        let mut access = Access::default();
+        if let Some(id) = id {
+            access.prefetch.add_line(&id.tag(), &self.verifier.recent_signer().fingerprint);
+        }
+        let (current, object) = self.store.read(access, |ledger| {
+            // 1. This receiver could record a notice. If not, it might have missed one.
             ledger.check_may_append()?;
+            // 2. The store knows the line.
             let id = id.map_or_else(|| self.newest_id(ledger), |id| Ok(*id))?;
             let line = self.line_of(ledger, &id)?;
+            // 3. Its key, its line and its relationship are open, and the capsule has not been replaced.
             let current = current_of(ledger, &line, &id, latest)?;
+            // 4. No notice for the line has arrived and failed to be recorded.
             self.missed.check(ledger, &line)?;
+            // 5. It has a receipt, if it needs one.
             self.check_receipt(ledger, &current)?;
+            // 6. Its text is still there.
             let seq = ledger.text_seq(&current)?;
             let object = self.text_of(ledger, seq, current.lease().expires_at)?;
             Ok((current, object))
         })?;
 
+        // 7. Its key is still trusted.
         let (key, lease) = (current.admission.key, current.lease());
         let signer = self.verifier.signer(key).ok_or_else(|| {
             Reason::BadSignature.because(format!("the key {key}, which signed this bond, is not trusted now"))
         })?;
+        // 8. The text is what that key signed.
         let envelope = Envelope::from_stored(object, current.admission.signature)
             .map(|kept| if current.renewal.is_some() { kept.with_lease(&lease) } else { kept })
             .filter(|envelope| signer.key.signed(&envelope.canonical, &lease.signature))
             .ok_or_else(|| {
                 damaged(format_args!("the text of bond {} is not what was accepted", lease.bond_id))
             })?;
+        // 9. It is fresh, and the present policy allows it.
         let policy = self.verifier.judge(signer, &envelope.claims, self.verifier.now())?;
         Ok((Capsule::new(envelope, signer, policy), current))
     }

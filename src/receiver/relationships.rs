@@ -1,10 +1,11 @@
 //! Making and ending relationships with this receiver's account key.
 
-use super::Receiver;
+use super::handle::Receiver;
 use crate::context::RelationshipId;
 use crate::error::{Reason, Result};
 use crate::keys::PublicKey;
 use crate::objects::{Ending, Relationship, Scope, Signed, SignedObject};
+use crate::store::Access;
 
 impl Receiver {
     /// Signs the offer of a relationship to a trusted peer. It has no effect until the peer has
@@ -50,13 +51,13 @@ impl Receiver {
         }
     }
 
-    /// Ends a relationship at once, unilaterally, erases its bonds, and returns the signed ending.
+    /// Tail a relationship at once, unilaterally, erases its bonds, and returns the signed ending.
     ///
     /// The peer can accept that, or countersign it so that both have ended it together.
     pub fn end_relationship(&self, id: &RelationshipId) -> Result<String> {
         let identity = self.identity()?;
         let account = identity.public_key().fingerprint();
-        self.store.write(|ledger| {
+        self.store.write(Access::default(), |ledger| {
             ledger.signed_relationship(id)?.0.body.other_party(&account)?;
             ledger.end_relationship(id, Some(account), true)
         })?;

@@ -3,11 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::decisions::{Outcome, ReceiptState};
-use super::fact::{Branch, CONSUMERS};
-use super::history::Reading;
-use super::relationships::RelationshipState;
 use crate::error::{Class, Progress};
+use crate::ledger::{Branch, CONSUMERS, Outcome, Reading, ReceiptState, RelationshipState};
 use crate::objects::Verdict;
 
 /// What this build records, keeps apart and leaves out.

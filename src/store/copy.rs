@@ -3,31 +3,30 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::engine::Changes;
-use super::history::{CleanHistory, Reading, Walk};
-use super::ledger::{Ledger, PAGE};
-use super::location::Workshop;
-use super::record::bad;
-use super::{Location, PATIENCE, Store, sqlite};
+use super::handle::{Mode, Store};
+use crate::engine::{
+    Changes, Location, Replacement, Row, StagingFolder, build_file, place_file, staging_beside,
+};
 use crate::error::Result;
 use crate::files;
+use crate::ledger::{CleanHistory, Ledger, PAGE, Reading, Walk, bad};
 use crate::objects::Head;
 
 /// How many bytes of text one step of a copy holds in memory, give or take one text.
 const STEP_BYTES: usize = 16 << 20;
 
 /// A SQLite store that is being built out of sight. Dropping it removes it.
-pub(crate) struct Staged {
+pub(super) struct Staged {
     pub store: Store,
-    pub path: PathBuf,
-    workshop: Workshop,
+    path: PathBuf,
+    staging_folder: StagingFolder,
 }
 
 impl Staged {
-    pub(super) fn copy_of(source: &Store, workshop: Workshop) -> Result<(Self, Head)> {
-        let path = workshop.store_path();
-        sqlite::build(&path, &Changes::default())?;
-        let staged = Self { store: Store::unchecked(Location::File(path.clone())), path, workshop };
+    pub(super) fn copy_of(source: &Store, staging_folder: StagingFolder) -> Result<(Self, Head)> {
+        let path = staging_folder.store_path();
+        build_file(&path, &Changes::default())?;
+        let staged = Self { store: Store::unchecked(Location::File(path.clone())), path, staging_folder };
         let head = source.copy_into(|changes| staged.store.apply(changes))?;
         Ok((staged, head))
     }
@@ -35,9 +34,20 @@ impl Staged {
     /// Closes the store, which folds its log into one file, and gives that file its name.
     fn place(self, path: &Path) -> Result<()> {
         drop(self.store);
-        let placed = sqlite::place(&self.path, path)?;
-        drop(self.workshop);
+        let placed = place_file(&self.path, path)?;
+        drop(self.staging_folder);
         if placed { Ok(()) } else { Err(files::taken(path)) }
+    }
+}
+
+impl Replacement for Staged {
+    fn file(&self) -> &Path {
+        &self.path
+    }
+
+    #[cfg(feature = "postgres")]
+    fn copy_into(&self, sink: &mut dyn FnMut(Changes) -> Result<()>) -> Result<()> {
+        self.store.copy_into(sink).map(drop)
     }
 }
 
@@ -50,7 +60,7 @@ impl Store {
         if to.symlink_metadata().is_ok() {
             return Err(files::taken(to));
         }
-        let (staged, head) = Staged::copy_of(self, sqlite::workshop(to)?)?;
+        let (staged, head) = Staged::copy_of(self, staging_beside(to)?)?;
         staged.place(to)?;
         Ok(CleanHistory { history: Reading::Clean, head })
     }
@@ -60,7 +70,7 @@ impl Store {
         let mut copy = Copying::default();
         loop {
             let mut changes = Changes::default();
-            let is_whole = self.examine(|ledger| copy.step(ledger, &mut changes))?;
+            let is_whole = self.maintain(Mode::Read, |ledger| copy.step(ledger, &mut changes))?;
             sink(changes)?;
             self.report((copy.walk.seq() as usize + copy.copied.len()) as u64);
             if is_whole {
@@ -69,8 +79,12 @@ impl Store {
         }
     }
 
-    pub(super) fn apply(&self, mut changes: Changes) -> Result<()> {
-        self.engine()?.write(PATIENCE, &mut |_| Ok(std::mem::take(&mut changes))).map(drop)
+    /// Writes rows and texts as they are, past the rules that make records.
+    pub(super) fn apply(&self, changes: Changes) -> Result<()> {
+        self.maintain(Mode::Write, |ledger| {
+            ledger.changes = changes;
+            Ok(())
+        })
     }
 }
 
@@ -86,18 +100,18 @@ struct Copying {
 impl Copying {
     /// Adds the next part to `changes`, and says whether the copy then equals this snapshot.
     fn step(&mut self, ledger: &mut Ledger<'_>, changes: &mut Changes) -> Result<bool> {
-        let take_row = |_: &mut Ledger<'_>, row, _| {
-            changes.rows.push(row);
+        let copy_row = |_: &mut Ledger<'_>, row: Row, _| {
+            changes.rows.push(row.into());
             Ok(())
         };
-        if self.walk.page(ledger, take_row)? {
+        if self.walk.page(ledger, copy_row)? {
             return Ok(false);
         }
         let is_compared = self.lacking.is_empty();
         if is_compared {
-            let held = held_texts(ledger)?;
-            changes.erased = self.copied.extract_if(|seq| !held.contains(seq)).collect();
-            self.lacking = held.difference(&self.copied).copied().collect();
+            let kept = kept_texts(ledger)?;
+            changes.erased = self.copied.extract_if(|seq| !kept.contains(seq)).collect();
+            self.lacking = kept.difference(&self.copied).copied().collect();
             self.lacking.sort_unstable_by(|a, b| b.cmp(a));
         }
         let mut size = 0;
@@ -113,18 +127,18 @@ impl Copying {
         let is_whole = is_compared && self.lacking.is_empty();
         if is_whole {
             changes.refusals = ledger.rows.refusals(0, i32::MAX as usize)?;
-            changes.refusals_dropped = ledger.rows.ends()?.refusals_dropped;
+            changes.refusals_dropped = ledger.rows.tail()?.refusals_dropped;
         }
         Ok(is_whole)
     }
 }
 
-fn held_texts(ledger: &mut Ledger<'_>) -> Result<HashSet<i64>> {
-    let (mut held, mut before) = (HashSet::new(), i64::MAX);
+fn kept_texts(ledger: &mut Ledger<'_>) -> Result<HashSet<i64>> {
+    let (mut kept, mut before) = (HashSet::new(), i64::MAX);
     loop {
-        let rows = ledger.rows.holders(before, PAGE)?;
-        let Some(last) = rows.last() else { return Ok(held) };
+        let rows = ledger.rows.rows_with_text(before, PAGE)?;
+        let Some(last) = rows.last() else { return Ok(kept) };
         before = last.seq;
-        held.extend(rows.iter().map(|row| row.seq));
+        kept.extend(rows.iter().map(|row| row.seq));
     }
 }

@@ -6,40 +6,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::Store;
-use super::decisions::Outcome;
-use super::engine::Row;
-use super::ledger::{Ledger, PAGE};
-use super::lines::Bonded;
+use super::handle::{Mode, Store};
 use super::page::{Page, Paging};
-use super::record::{Record, bad, damaged};
-use super::subject::Subject;
 use crate::canonical::{self, Digest, read};
 use crate::context::BondId;
-use crate::error::{Error, Reason, Result, visible_json, words};
+use crate::engine::{Row, damaged};
+use crate::error::{Error, Reason, Result, visible_json};
+use crate::ledger::{CleanHistory, Outcome, Record, Walk, bad};
 use crate::objects::Head;
-
-words! {
-    /// How a history reads.
-    pub enum Reading {
-        /// Every record is there, unaltered and in order.
-        Clean = "clean",
-        /// There is no history.
-        Absent = "absent",
-        /// It could not be read whole.
-        Unknown = "unknown",
-    }
-}
-
-/// A history that reads clean. Any other reading is an error.
-#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
-pub struct CleanHistory {
-    /// Always `clean`.
-    pub history: Reading,
-    /// Its last record. Keep this elsewhere, to notice if the whole store is swapped for an older one.
-    pub head: Head,
-}
 
 /// Which records to show.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -75,86 +49,18 @@ pub struct Entry {
     pub record: Option<Box<RawValue>>,
 }
 
-/// Follows a chain, record by record.
-#[derive(Default)]
-pub(super) struct Walk {
-    pub head: Option<Head>,
-    /// A head that must be met on the way.
-    expected: Option<Head>,
-}
-
-impl Walk {
-    pub fn seq(&self) -> i64 {
-        self.head.map_or(0, |head| head.seq)
-    }
-
-    pub fn step(&mut self, row: &Row) -> Result<Record> {
-        if row.seq > self.seq() + 1 {
-            return Err(bad(self.seq() + 1, "is missing"));
-        }
-        let record = Record::from_row(row)?;
-        self.follow(&record, row.head()?).map(|()| record)
-    }
-
-    fn follow(&mut self, record: &Record, head: Head) -> Result<()> {
-        record.check_follows(self.head)?;
-        self.head = Some(head);
-        match self.expected.take_if(|expected| expected.seq == head.seq) {
-            Some(expected) if expected != head => {
-                Err(diverged(expected, "differs from the one that the given head names"))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// Reads the next rows, and at the end of the history checks the head row. Says if more follow.
-    pub fn page(
-        &mut self,
-        ledger: &mut Ledger<'_>,
-        mut each: impl FnMut(&mut Ledger<'_>, Row, Record) -> Result<()>,
-    ) -> Result<bool> {
-        let rows = ledger.rows.history(self.head.map_or(i64::MIN, |head| head.seq), None, PAGE)?;
-        let more = rows.len() == PAGE;
-        for row in rows {
-            let record = self.step(&row)?;
-            each(ledger, row, record)?;
-        }
-        if !more {
-            ledger.head()?.ok_or_else(|| bad(1, "is missing"))?;
-        }
-        Ok(more)
-    }
-
-    fn finish(self) -> Result<CleanHistory> {
-        match (self.expected, self.head) {
-            (Some(expected), _) => Err(diverged(
-                expected,
-                "is not there: the history was cut short, or an older store was put back",
-            )),
-            (None, Some(head)) => Ok(CleanHistory { history: Reading::Clean, head }),
-            (None, None) => Err(Reason::StoreAbsent.because("there are no records")),
-        }
-    }
-}
-
-fn diverged(expected: Head, cause: &str) -> Error {
-    Reason::HeadMismatch.because(format!("record {} {cause}", expected.seq)).with("first_bad", expected.seq)
-}
-
 impl Store {
     /// Checks every record, link and state row, and that the history passes through `head`.
     ///
     /// Damage is unknown, with the detail `first_bad`.
     pub fn verify_history(&self, head: Option<Head>) -> Result<CleanHistory> {
-        let mut walk = Walk { head: None, expected: head };
-        while self.examine(|ledger| walk.page(ledger, |_, _, _| Ok(())))? {
+        let mut walk = Walk::through(head);
+        while self.maintain(Mode::Read, |ledger| walk.page(ledger, |_, _, _| Ok(())))? {
             self.report(walk.seq() as u64);
         }
         let (mut after, mut done) = (String::new(), walk.seq() as u64);
-        while let Some(last) = self.examine(|ledger| {
-            let subjects = ledger.rows.subjects(&after, "\u{10ffff}", PAGE)?;
-            ledger.prefetch(subjects.iter().cloned().map(Subject).collect())?;
-            subjects.iter().try_for_each(|subject| ledger.record(Subject(subject.clone())).map(drop))?;
+        while let Some(last) = self.maintain(Mode::Read, |ledger| {
+            let subjects = ledger.check_subjects(&after)?;
             done += subjects.len() as u64;
             Ok(subjects.into_iter().last())
         })? {
@@ -170,7 +76,7 @@ impl Store {
         while more {
             // A slow reader of `out` must not hold a snapshot open.
             let mut lines = String::new();
-            more = self.examine(|ledger| {
+            more = self.maintain(Mode::Read, |ledger| {
                 walk.page(ledger, |_, row, _| {
                     lines.extend([
                         "{\"hash\":\"",
@@ -200,9 +106,9 @@ impl Store {
         let mut paging = Paging::numbered(query.after.as_deref(), query.limit)?;
         let related = match &query.bond_id {
             Some(id) if query.lenient => {
-                self.examine(|ledger| ledger.related_subjects(id)).unwrap_or_default()
+                self.maintain(Mode::Read, |ledger| ledger.related_subjects(id)).unwrap_or_default()
             }
-            Some(id) => self.examine(|ledger| ledger.related_subjects(id))?,
+            Some(id) => self.maintain(Mode::Read, |ledger| ledger.related_subjects(id))?,
             None => Vec::new(),
         };
         let concerns = |row: &Row| {
@@ -212,18 +118,18 @@ impl Store {
             })
         };
         while paging.wants_more() {
-            self.examine(|ledger| {
+            self.maintain(Mode::Read, |ledger| {
                 let before = ledger
                     .rows
                     .history(paging.cursor - 1, None, 1)?
                     .pop()
                     .filter(|row| row.seq == paging.cursor);
-                let mut walk = Walk { head: before.and_then(|row| row.head().ok()), expected: None };
+                let mut walk = Walk::after(before.and_then(|row| row.head().ok()));
                 let rows = ledger.rows.history(paging.cursor, None, paging.step())?;
                 if rows.len() < paging.step() && !query.lenient {
                     ledger.head()?;
                 }
-                paging.take(
+                paging.fill(
                     rows,
                     |row| row.seq,
                     |row| match walk.step(&row) {
@@ -262,23 +168,6 @@ impl Entry {
     }
 }
 
-impl Ledger<'_> {
-    /// The subjects of a bond's line, and of whatever can close it without naming it.
-    fn related_subjects(&mut self, id: &BondId) -> Result<Vec<Subject>> {
-        let mut subjects = vec![Subject::line(&id.tag())];
-        if let Some(Bonded { admission, placement, .. }) = self.line_of(id)?.and_then(|line| line.last) {
-            let issuer = self.issuer_of(&admission.key)?;
-            subjects.extend(Subject::deciding(&placement.tag, &admission.key));
-            subjects.extend([
-                Subject::format1_line(&placement.line, &issuer),
-                Subject::format1_revoked(&placement.line),
-            ]);
-            subjects.extend(admission.relationship_id.as_ref().map(Subject::ended));
-        }
-        Ok(subjects)
-    }
-}
-
 /// [`verify_export`], of a file.
 pub fn verify_export_file(path: impl AsRef<std::path::Path>, head: Option<Head>) -> Result<CleanHistory> {
     let path = path.as_ref();
@@ -300,7 +189,7 @@ pub fn verify_export(mut export: impl BufRead, head: Option<Head>) -> Result<Cle
         record: &'a RawValue,
     }
 
-    let (mut walk, mut line) = (Walk { head: None, expected: head }, Vec::new());
+    let (mut walk, mut line) = (Walk::through(head), Vec::new());
     loop {
         line.clear();
         let unreadable =

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::ledger::PAGE;
 use crate::error::{Reason, Result};
+use crate::ledger::PAGE;
 
 const DEFAULT_LIMIT: usize = 100;
 const MAX_LIMIT: usize = 10_000;
@@ -70,7 +70,7 @@ impl<K: ToString, T> Paging<K, T> {
         if self.steps == 0 { PAGE.min(self.limit + 1) } else { PAGE }
     }
 
-    pub fn take<R>(
+    pub fn fill<R>(
         &mut self,
         rows: Vec<R>,
         key: impl Fn(&R) -> K,

@@ -6,14 +6,10 @@
 use std::path::Path;
 
 use super::copy::Staged;
-use super::engine::{Changes, Rows};
-use super::fact::{Fact, Service};
-use super::history::CleanHistory;
-use super::ledger::{Ledger, PAGE};
-use super::record::Record;
-use super::subject::Subject;
-use super::{Location, PATIENCE, Store, new_store_id};
-use crate::error::{Error, Reason, Result};
+use super::handle::{Mode, Store};
+use crate::engine::{Changes, Location, PATIENCE, Rows};
+use crate::error::{Reason, Result};
+use crate::ledger::{CleanHistory, Ledger, PAGE, Record};
 
 impl Store {
     /// Moves the store, with its history intact, to a location that has none.
@@ -22,20 +18,20 @@ impl Store {
     /// one goes back into service. A move that was broken off can be made again, to any location, or undone.
     pub fn move_to(&self, location: impl AsRef<Path>) -> Result<CleanHistory> {
         let target = Self::unchecked(Location::parse(location.as_ref())?);
-        let successor = target.0.location.describe();
-        if successor == self.0.location.describe() {
+        let successor = target.location().describe();
+        if successor == self.location().describe() {
             return Err(Reason::ArgumentInvalid.because("the store is at that location already"));
         }
         // All that can be known to fail is tried while this store is still in service.
         self.verify_history(None)?;
         self.upgrade()?;
-        let retirement = self.examine(|ledger| ledger.retirement(&successor))?;
+        let retirement = self.maintain(Mode::Read, |ledger| ledger.retirement(&successor))?;
         target.make_blank()?;
         let retirement = match retirement {
-            Some(record) if target.examine(|ledger| holds(ledger.rows, &record))? => record,
+            Some(record) if target.maintain(Mode::Read, |ledger| ledger.has_record(&record))? => record,
             _ => self.send_to(&target, &successor)?,
         };
-        target.amend(|ledger| ledger.adopt(&retirement, self))?;
+        target.maintain(Mode::Write, |ledger| ledger.adopt(&retirement, |old| self.identity(old)))?;
         target.upgrade()?;
         let moved = target.verify_history(None)?;
         self.erase_everything().map(|()| moved)
@@ -45,16 +41,13 @@ impl Store {
     ///
     /// Whatever is at the other location never goes into service. Remove it, since it may hold text.
     pub fn undo_move(&self) -> Result<CleanHistory> {
-        self.amend(|ledger| match ledger.fact(Subject::store())? {
-            Some(Fact::Moving { service, .. }) => ledger.append(Fact::InService(service)).map(drop),
-            _ => ledger.service().map(drop),
-        })?;
+        self.maintain(Mode::Write, |ledger| ledger.undo_move())?;
         self.verify_history(None)
     }
 
     /// Fills `target` and retires this store, and returns the record of that.
     fn send_to(&self, target: &Self, successor: &str) -> Result<Record> {
-        let first = self.examine(|ledger| ledger.rows.history(0, None, 1))?;
+        let first = self.maintain(Mode::Read, |ledger| ledger.rows.history(0, None, 1))?;
         // An earlier attempt may have left a copy that never went into service.
         let mut check_vacant = |rows: &mut dyn Rows| {
             let is_leftover =
@@ -66,17 +59,12 @@ impl Store {
             Err(Reason::ArgumentInvalid
                 .because("there is a store at the new location already; choose another"))
         };
-        target.examine(|ledger| check_vacant(ledger.rows))?;
-        self.amend(|ledger| match ledger.fact(Subject::store())? {
-            Some(Fact::InService(service) | Fact::Moving { service, .. }) => {
-                ledger.append(Fact::Moving { successor: successor.into(), service }).map(drop)
-            }
-            _ => Ok(()),
-        })?;
+        target.maintain(Mode::Read, |ledger| check_vacant(ledger.rows))?;
+        self.maintain(Mode::Write, |ledger| ledger.begin_move(successor))?;
 
-        let filled = self.0.location.workshop().and_then(|workshop| {
-            let (staged, _) = Staged::copy_of(self, workshop)?;
-            let retirement = staged.store.amend(|ledger| ledger.retire(successor))?;
+        let filled = self.location().staging_folder().and_then(|staging_folder| {
+            let (staged, _) = Staged::copy_of(self, staging_folder)?;
+            let retirement = staged.store.maintain(Mode::Write, |ledger| ledger.retire(successor))?;
             target.engine()?.replace(PATIENCE, &staged, &mut check_vacant).map(|_| retirement)
         });
         let retirement = filled.map_err(|error| match error.reason() {
@@ -84,30 +72,15 @@ impl Store {
             _ if self.undo_move().is_ok() => error.about("the store stays in service where it is"),
             _ => error,
         })?;
-        self.amend(|ledger| {
-            if holds(ledger.rows, &retirement)? {
-                return Ok(());
-            }
-            retirement.check_follows(ledger.head()?).map_err(|_| overtaken())?;
-            ledger.now = retirement.at;
-            ledger.append_as(retirement.fact.clone(), Some(retirement.reference.clone())).map(drop)
-        })?;
+        self.maintain(Mode::Write, |ledger| ledger.confirm_retirement(&retirement))?;
         Ok(retirement)
-    }
-
-    /// Makes a store with no records, unless there is one. Until it is filled it answers unknown.
-    pub(super) fn make_blank(&self) -> Result<()> {
-        match self.engine() {
-            Err(error) if error.reason() == Reason::StoreAbsent => self.0.location.create(Changes::default()),
-            opened => opened.map(drop),
-        }
     }
 
     /// No revocation will reach a retired store, so it keeps no text.
     fn erase_everything(&self) -> Result<()> {
         loop {
             let erased: Vec<_> = self
-                .examine(|ledger| ledger.rows.holders(i64::MAX, PAGE))?
+                .maintain(Mode::Read, |ledger| ledger.rows.rows_with_text(i64::MAX, PAGE))?
                 .iter()
                 .map(|row| row.seq)
                 .collect();
@@ -118,49 +91,4 @@ impl Store {
             }
         }
     }
-}
-
-impl Ledger<'_> {
-    /// The record by which the store has retired in favour of `successor`. Fails if it has another.
-    fn retirement(&mut self, successor: &str) -> Result<Option<Record>> {
-        let Some(record) = self.record(Subject::store())? else { return Ok(None) };
-        match &record.fact {
-            Fact::Retired { successor: known, .. } if known == successor => Ok(Some(Record::clone(&record))),
-            Fact::Retired { .. } => self.service().map(|_| None),
-            _ => Ok(None),
-        }
-    }
-
-    /// Ends a copy's history with the retirement that the store itself has yet to record.
-    fn retire(&mut self, successor: &str) -> Result<Record> {
-        if let Some(Fact::Moving { successor, service }) = self.fact(Subject::store())? {
-            self.append(Fact::Retired { successor, service: Some(service) })?;
-        }
-        self.retirement(successor)?.ok_or_else(overtaken)
-    }
-
-    /// Takes the copy of a retired store into service, under a new id. One of format 1 is left to be upgraded.
-    fn adopt(&mut self, retirement: &Record, retired: &Store) -> Result<()> {
-        if !holds(self.rows, retirement)? {
-            return Err(overtaken());
-        }
-        if self.head()?.is_some_and(|head| head.seq > retirement.seq) {
-            return Ok(());
-        }
-        let store_id = new_store_id()?;
-        self.append(Fact::Adopted { store_id: store_id.clone() })?;
-        if let Fact::Retired { service: Some(old), .. } = &retirement.fact {
-            let formerly = [&old.formerly[..], &[retired.identity(old)]].concat();
-            self.append(Fact::InService(Service { formerly, ..Service::new(store_id) }))?;
-        }
-        Ok(())
-    }
-}
-
-fn holds(rows: &mut dyn Rows, record: &Record) -> Result<bool> {
-    Ok(rows.history(record.seq - 1, None, 1)? == [record.to_row()])
-}
-
-fn overtaken() -> Error {
-    Reason::StoreLocked.because("another process moved the store or undid the move meanwhile; try again")
 }

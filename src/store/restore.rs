@@ -6,13 +6,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::copy::Staged;
-use super::decisions::receipt_for;
-use super::engine::{Erasure, Row, Rows};
-use super::fact::{Fact, Service};
-use super::ledger::{Ledger, PAGE};
-use super::record::{Record, damaged};
-use super::{Location, PATIENCE, Store};
+use super::handle::{Access, Mode, Store};
+use crate::engine::{Erasure, Location, PATIENCE, Rows, StateColumn, damaged};
 use crate::error::{Reason, Result};
+use crate::ledger::{Fact, Ledger, PAGE, Record, Service, state_column};
 use crate::objects::Head;
 
 /// Options of [`Store::restore_with`].
@@ -50,13 +47,13 @@ impl Store {
     /// [`Self::restore_to`], with options.
     pub fn restore_with(&self, location: impl AsRef<Path>, options: &RestoreOptions) -> Result<Restored> {
         let live = Self::unchecked(Location::parse(location.as_ref())?);
-        let (staged, backup) = Staged::copy_of(self, live.0.location.workshop()?)?;
+        let (staged, backup) = Staged::copy_of(self, live.location().staging_folder()?)?;
         let mut restored =
             Restored { backup, carried: 0, unreadable: 0, had_live_store: true, erasure: Erasure::Done };
         live.make_blank()?;
         let replaced = live.engine()?.replace(PATIENCE, &staged, &mut |rows| {
             restored.had_live_store = !rows.is_blank();
-            let is_foreign = staged.store.examine(|ledger| are_strangers(ledger.rows, rows))?;
+            let is_foreign = staged.store.maintain(Mode::Read, |ledger| are_strangers(ledger.rows, rows))?;
             if is_foreign && !options.merge {
                 return Err(Reason::OtherStore.because(
                     "this is the backup of another store; check both locations or, to make one store of the two, ask for a merge",
@@ -71,7 +68,7 @@ impl Store {
             let Restored { carried, unreadable, .. } = restored;
             staged
                 .store
-                .write(|ledger| ledger.append(Fact::Restored { backup, carried, unreadable }).map(drop))
+                .write(Access::default(), |ledger| ledger.append(Fact::Restored { backup, carried, unreadable })).map(drop)
         });
         replaced.map(|erasure| Restored { erasure, ..restored }).map_err(|error| match error.reason() {
             Reason::StoreDamaged => Reason::StoreDamaged.because(
@@ -101,7 +98,7 @@ impl Store {
             };
             let Some((last, _)) = states.last() else { break };
             after.clone_from(last);
-            let copies = states.iter().filter(|(subject, _)| !Row::is_stated_by_hash(subject));
+            let copies = states.iter().filter(|(subject, _)| state_column(subject) == StateColumn::Record);
             self.carry(live, copies.map(|(_, record)| Record::parse(record)).collect(), restored)?;
         }
         Ok(())
@@ -109,16 +106,17 @@ impl Store {
 
     /// Appends the refusals that `live` has logged since the backup or, if it is another store, all of them.
     fn salvage_refusals(&self, live: &mut dyn Rows, is_foreign: bool) -> Result<()> {
-        self.write(|ledger| {
-            let ours = ledger.rows.ends()?;
-            let (after, shift) = if is_foreign { (0, ours.refusals_kept) } else { (ours.refusals_kept, 0) };
+        self.write(Access::default(), |ledger| {
+            let ours = ledger.rows.tail()?;
+            let (after, shift) = if is_foreign { (0, ours.latest_refusal) } else { (ours.latest_refusal, 0) };
             let theirs = live.refusals(after, i32::MAX as usize).unwrap_or_default();
             ledger.changes.refusals =
                 theirs.into_iter().map(|(number, entry)| (number + shift, entry)).collect();
             ledger.changes.refusals_dropped =
-                live.ends().map_or(0, |ends| (ends.refusals_dropped - ours.refusals_dropped).max(0));
+                live.tail().map_or(0, |tail| (tail.refusals_dropped - ours.refusals_dropped).max(0));
             Ok(())
         })
+        .map(|written| written.value)
     }
 
     /// Takes over from a store that has been merged into this one, so that its delivery folders follow.
@@ -126,7 +124,8 @@ impl Store {
         let Ok(Some(theirs)) = Ledger::new(rows, self.now()).service() else { return Ok(()) };
         let ours = self.service()?;
         let formerly = [&ours.formerly[..], &theirs.formerly, &[live.identity(&theirs)]].concat();
-        self.write(|ledger| ledger.append(Fact::InService(Service { formerly, ..ours })).map(drop))
+        self.write(Access::default(), |ledger| ledger.append(Fact::InService(Service { formerly, ..ours })))
+            .map(drop)
     }
 
     fn carry(
@@ -138,7 +137,7 @@ impl Store {
         restored.unreadable += records.iter().filter(|record| record.is_none()).count() as u64;
         let mut records = records.iter().flatten().peekable();
         while records.peek().is_some() {
-            let must_upgrade = self.amend(|ledger| {
+            let must_upgrade = self.maintain(Mode::Write, |ledger| {
                 // A few at a time, since each may bring a large text.
                 for _ in 0..100 {
                     let Some(record) = records.peek() else { break };
@@ -159,18 +158,20 @@ impl Store {
     fn erase_spent(&self, live: &mut dyn Rows) -> Result<()> {
         let mut before = Some(i64::MAX);
         while let Some(cursor) = before {
-            before = self.write(|ledger| {
-                let rows = ledger.rows.holders(cursor, PAGE)?;
-                let pruned_through = ledger.pruned_through()?;
-                for row in &rows {
-                    let was_pruned =
-                        |until| until <= pruned_through && !matches!(live.object(row.seq), Ok(Some(_)));
-                    if ledger.wanted_until(&Record::from_row(row)?)?.is_none_or(was_pruned) {
-                        ledger.erase(row.seq);
+            before = self
+                .write(Access::default(), |ledger| {
+                    let rows = ledger.rows.rows_with_text(cursor, PAGE)?;
+                    let pruned_through = ledger.pruned_through()?;
+                    for row in &rows {
+                        let was_pruned =
+                            |until| until <= pruned_through && !matches!(live.object(row.seq), Ok(Some(_)));
+                        if ledger.wanted_until(&Record::from_row(row)?)?.is_none_or(was_pruned) {
+                            ledger.erase(row.seq);
+                        }
                     }
-                }
-                Ok(rows.last().map(|row| row.seq))
-            })?;
+                    Ok(rows.last().map(|row| row.seq))
+                })?
+                .value;
         }
         Ok(())
     }
@@ -181,55 +182,4 @@ fn are_strangers(backup: &mut dyn Rows, live: &mut dyn Rows) -> Result<bool> {
     let readable = live.history(0, None, PAGE).unwrap_or_default();
     let Some(theirs) = readable.iter().find(|row| Record::from_row(row).is_ok()) else { return Ok(false) };
     Ok(backup.history(theirs.seq - 1, None, 1)?.first().is_some_and(|ours| ours.record != theirs.record))
-}
-
-impl Ledger<'_> {
-    /// Brings in one record of the live store with its text, and says whether it was news.
-    ///
-    /// Gives `None` if the record must be merged, which only a store of the present format can do.
-    fn carry(&mut self, live: &mut dyn Rows, record: &Record) -> Result<Option<bool>> {
-        if let Some(error) = record.fact.out_of_service()
-            && live.ends().is_ok_and(|ends| ends.last.is_some_and(|row| row.seq == record.seq))
-        {
-            return Err(error);
-        }
-        let same = |row: &Row| row.record == record.to_row().record;
-        if self.rows.history(record.seq - 1, None, 1)?.first().is_some_and(same) {
-            // A text that was pruned before the backup may have been delivered again since.
-            if record.fact.has_text()
-                && self.object(record.seq)?.is_none()
-                && let Ok(Some(object)) = live.object(record.seq)
-            {
-                self.keep(record.seq, object);
-            }
-            return Ok(Some(false));
-        }
-        let before = self.head()?;
-        self.now = record.at;
-        // While the live chain simply goes on from ours, its records come over byte for byte.
-        let follows = record.check_follows(before).is_ok();
-        let copy = match follows {
-            true => Some(self.append_as(record.fact.clone(), Some(record.reference.clone()))?),
-            false if self.has_old_format()? => return Ok(None),
-            false => self.merge(record)?,
-        };
-        if let Some(copy) = &copy
-            && let Ok(Some(object)) = live.object(record.seq)
-        {
-            self.keep(copy.seq, object);
-        }
-        // A record that comes over as it was is followed by its own renumbering and restating, if any.
-        if !follows {
-            let is_decision = before.and_then(|head| receipt_for(record, head)).is_some();
-            match &copy {
-                Some(copy) if is_decision => {
-                    self.append(Fact::Renumbered { decision_ref: copy.reference.clone(), now_at: copy.seq })?;
-                    self.restate(copy)?;
-                }
-                None if is_decision => {}
-                _ => self.restate(record)?,
-            }
-        }
-        Ok(Some(self.head()? != before))
-    }
 }

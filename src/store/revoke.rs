@@ -1,15 +1,14 @@
-//! The operator's revocations, which need no key.
+//! The operator's changes to what is trusted: revoking bonds and keys, and ending relationships.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Store;
-use super::engine::Erasure;
-use super::erase::Sweep;
-use super::ledger::Ledger;
+use super::handle::{Access, Store, Written};
 use crate::canonical::Digest;
-use crate::context::{BondId, IssuerName};
+use crate::context::{BondId, IssuerName, RelationshipId};
+use crate::engine::Erasure;
 use crate::error::{Reason, Result};
+use crate::ledger::{Ledger, Relationship, Sweep};
 
 /// A revocation that has been synced to disk.
 #[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
@@ -58,7 +57,8 @@ impl From<&Digest> for RevokeKeyOptions {
 impl Store {
     /// Closes a bond and its whole line for good, and erases the text. Doing it again is harmless.
     pub fn revoke(&self, bond_id: &BondId) -> Result<Revocation> {
-        let (seen, erasure) = self.write_erasing(|ledger| ledger.revoke(bond_id))?;
+        let Written { value: seen, erasure } =
+            self.write(Access::default(), |ledger| ledger.revoke(bond_id))?;
         Ok(Revocation { seen, erasure })
     }
 
@@ -74,7 +74,11 @@ impl Store {
             }
             Ok((seen, ledger.name_of(&keys[0])?, keys))
         };
-        let (seen, issuer, keys) = if options.dry_run { self.read(revoke) } else { self.write(revoke) }?;
+        let (seen, issuer, keys) = if options.dry_run {
+            self.read(Access::default(), revoke)?
+        } else {
+            self.write(Access::default(), revoke)?.value
+        };
         let swept = match self.sweep(Sweep::SignedBy(&keys), options.dry_run) {
             Err(error) if !options.dry_run => {
                 Err(error.about("the key is revoked, but some of its text remains"))
@@ -82,6 +86,28 @@ impl Store {
             swept => swept,
         }?;
         Ok(KeyRevocation { seen, erasure: swept.erasure, keys, issuer, erased: swept.erased })
+    }
+
+    /// Tail a relationship from this side alone, as when the account key is lost, and erases its bonds.
+    ///
+    /// A receiver that has the key can also sign the end for the peer: see `Receiver::end_relationship`.
+    pub fn abandon_relationship(&self, id: &RelationshipId) -> Result<Relationship> {
+        let relationship =
+            self.write(Access::default(), |ledger| ledger.end_relationship(id, None, true))?.value;
+        self.erase_relationship(id).map(|()| relationship)
+    }
+
+    /// Erases the text that came under a relationship that has ended.
+    pub(crate) fn erase_relationship(&self, id: &RelationshipId) -> Result<()> {
+        let swept = self.sweep(Sweep::Under(id), false);
+        swept
+            .map(drop)
+            .map_err(|error| error.about("the relationship has ended, but some of its text remains"))
+    }
+
+    /// Takes bare envelopes again from an issuer that a relationship made parcel-only.
+    pub fn allow_envelopes(&self, issuer: &IssuerName) -> Result<()> {
+        self.write(Access::default(), |ledger| ledger.allow_envelopes(issuer)).map(|written| written.value)
     }
 }
 

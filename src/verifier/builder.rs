@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Signer, Trust, Verifier};
+use super::signer::Signer;
+use super::verify::{Trust, Verifier};
 use crate::canonical::Digest;
 use crate::context::IssuerName;
 use crate::error::{Reason, Result};
@@ -119,5 +120,17 @@ impl VerifierBuilder {
 
     fn policies_of(&self, issuer: Option<IssuerName>) -> Vec<Policy> {
         self.policies.iter().filter(|(owner, _)| *owner == issuer).map(|(_, policy)| policy.clone()).collect()
+    }
+}
+
+impl Verifier {
+    /// A verifier of one policy and one key.
+    pub fn new(policy: &Policy, key: &PublicKey) -> Self {
+        Self::builder().policy(policy).key(key).build().expect("one policy and one key are always enough")
+    }
+
+    /// Starts a verifier of several policies or keys, or with leeway or a fixed clock.
+    pub fn builder() -> VerifierBuilder {
+        VerifierBuilder::default()
     }
 }

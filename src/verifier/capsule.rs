@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::Signer;
+use super::signer::Signer;
 use crate::canonical::Digest;
 use crate::context::{BondId, IssuerName, Item, Name};
 use crate::objects::Envelope;
