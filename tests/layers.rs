@@ -70,7 +70,9 @@ impl Module {
                 if !is_reexport || words.contains(name.as_str()) {
                     module.uses.push(path.clone());
                 }
-                module.names.insert(name, path);
+                if !path.starts_with("self::") {
+                    module.names.insert(name, path);
+                }
             }
         }
         module.uses.extend(PATH.captures_iter(&code).map(|path| path[1].to_owned()));

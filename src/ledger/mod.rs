@@ -18,7 +18,7 @@ mod nodes;
 mod questions;
 mod record;
 mod refusal;
-mod refusals;
+mod refusal_log;
 mod relationships;
 mod salvage;
 mod service;

@@ -1,7 +1,5 @@
 //! A store's own life: whether it is in service, and the records of a move.
 
-use std::os::unix::fs::MetadataExt;
-
 use super::chain::Ledger;
 use super::fact::{Fact, Identity, Service};
 use super::record::{Record, bad};

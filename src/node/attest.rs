@@ -61,42 +61,40 @@ impl Node {
                 .because(format!("seconds: expected 1 to {}", Attestation::MAX_SECONDS)));
         }
         let (account, run) = self.identity()?;
-        self.store
-            .write(Access::default(), |ledger| {
-                self.check_current(ledger)?;
-                let (mut round, issued_at, expires_at) =
-                    (Reattestation::default(), ledger.now, ledger.now.saturating_add(seconds));
-                for relationship_id in ledger.relationship_ids()? {
-                    match self.runtime(ledger, &relationship_id) {
-                        Ok((runtime, key)) => {
-                            let body =
-                                Attestation { account: account.public_key(), runtime, issued_at, expires_at };
-                            let attestation = Signed::sign(body, account).countersign(&key).to_json();
-                            round.refreshed.push(Attested { relationship_id, attestation, expires_at });
-                        }
-                        Err(error) if error.class() != Class::Refused => return Err(error),
-                        Err(error) => {
-                            let list = if error.reason() == Reason::IssuerRevoked {
-                                &mut round.refused
-                            } else {
-                                &mut round.skipped
-                            };
-                            list.push(Unattested { relationship_id, reason: error.reason() });
-                        }
+        let written = self.store.write(Access::default(), |ledger| {
+            self.check_current(ledger)?;
+            let (mut round, issued_at, expires_at) =
+                (Reattestation::default(), ledger.now, ledger.now.saturating_add(seconds));
+            for relationship_id in ledger.relationship_ids()? {
+                match self.runtime(ledger, &relationship_id) {
+                    Ok((runtime, key)) => {
+                        let body =
+                            Attestation { account: account.public_key(), runtime, issued_at, expires_at };
+                        let attestation = Signed::sign(body, account).countersign(&key).to_json();
+                        round.refreshed.push(Attested { relationship_id, attestation, expires_at });
+                    }
+                    Err(error) if error.class() != Class::Refused => return Err(error),
+                    Err(error) => {
+                        let list = if error.reason() == Reason::IssuerRevoked {
+                            &mut round.refused
+                        } else {
+                            &mut round.skipped
+                        };
+                        list.push(Unattested { relationship_id, reason: error.reason() });
                     }
                 }
-                let refreshed: Vec<_> =
-                    round.refreshed.iter().map(|attested| attested.relationship_id).collect();
-                let report = serde_json::json!({
-                    "refreshed": refreshed,
-                    "skipped": round.skipped,
-                    "refused": round.refused,
-                    "expires_at": expires_at,
-                });
-                ledger.append(Fact::Reattested { node: self.name, epoch: run.epoch, report })?;
-                Ok(round)
-            })
-            .map(|written| written.value)
+            }
+            let refreshed: Vec<_> = round.refreshed.iter().map(|attested| attested.relationship_id).collect();
+            let report = serde_json::json!({
+                "refreshed": refreshed,
+                "skipped": round.skipped,
+                "refused": round.refused,
+                "expires_at": expires_at,
+            });
+            ledger.append(Fact::Reattested { node: self.name, epoch: run.epoch, report })?;
+            Ok(round)
+        })?;
+        Ok(written.value)
     }
 
     /// An issuer that packs with the account key, and seals its parcels as this runtime.

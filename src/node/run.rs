@@ -24,7 +24,7 @@ pub struct Node {
     /// The account key, and the runtime that speaks for it.
     pub(super) identity: Option<(PrivateKey, Run)>,
     /// The name's lock, until the run is closed.
-    lock: Mutex<Option<NodeLock>>,
+    name_lock: Mutex<Option<NodeLock>>,
     process: u32,
 }
 
@@ -66,36 +66,35 @@ impl Node {
     pub fn start(store: &Store, name: &Name, identity: Option<&PrivateKey>) -> Result<Self> {
         store.make_if_on_demand()?;
         let lock = lock_name(store, name)?;
-        let (start, run) = store
-            .write(Access::default(), |ledger| {
-                let (restart, last) = decide(ledger, name, identity.map(account))?;
-                let run = match (restart.branch, identity) {
-                    (Branch::Reseed, Some(key)) => Some(Run {
-                        account: account(key),
-                        runtime_id: hex::encode(keys::random::<16>()?),
-                        // The clock covers for a lost store, and the count for a clock that has stepped back.
-                        epoch: last.map_or(0, |last| last.epoch + 1).max(ledger.now),
-                    }),
-                    _ => last,
-                };
-                let Restart { branch, reason, head } = restart;
-                let record = ledger.append(Fact::NodeStarted {
-                    node: *name,
-                    branch,
-                    reason: reason.into(),
-                    head,
-                    run: run.clone(),
-                })?;
-                let (runtime_id, epoch) = run.clone().map(|run| (run.runtime_id, run.epoch)).unzip();
-                Ok((Start { restart, decision_ref: record.reference.clone(), runtime_id, epoch }, run))
-            })?
-            .value;
+        let written = store.write(Access::default(), |ledger| {
+            let (restart, last) = decide(ledger, name, identity.map(account))?;
+            let run = match (restart.branch, identity) {
+                (Branch::Reseed, Some(key)) => Some(Run {
+                    account: account(key),
+                    runtime_id: hex::encode(keys::random::<16>()?),
+                    // The clock covers for a lost store, and the count for a clock that has stepped back.
+                    epoch: last.map_or(0, |last| last.epoch + 1).max(ledger.now),
+                }),
+                _ => last,
+            };
+            let Restart { branch, reason, head } = restart;
+            let record = ledger.append(Fact::NodeStarted {
+                node: *name,
+                branch,
+                reason: reason.into(),
+                head,
+                run: run.clone(),
+            })?;
+            let (runtime_id, epoch) = run.clone().map(|run| (run.runtime_id, run.epoch)).unzip();
+            Ok((Start { restart, decision_ref: record.reference.clone(), runtime_id, epoch }, run))
+        })?;
+        let (start, run) = written.value;
         Ok(Self {
             store: store.clone(),
             name: *name,
             start,
             identity: identity.cloned().zip(run),
-            lock: Mutex::new(Some(lock)),
+            name_lock: Mutex::new(Some(lock)),
             process: std::process::id(),
         })
     }
@@ -107,7 +106,7 @@ impl Node {
 
     /// Records a graceful close and gives up the name. Doing it again is harmless.
     pub fn close(&self) -> Result<()> {
-        let mut lock = self.lock.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut lock = self.name_lock.lock().unwrap_or_else(PoisonError::into_inner);
         if lock.is_some() {
             self.check_process()?;
             if let Some((_, run)) = &self.identity {

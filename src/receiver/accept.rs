@@ -1,7 +1,7 @@
 //! Accepting signed objects: batches, commits, and what happens when the store cannot be written.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::acceptance::{Acceptance, Decision};
 use super::arrival::{Arrival, Examined};

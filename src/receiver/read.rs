@@ -78,34 +78,25 @@ impl Receiver {
             let handed = self.read_bond(options.bond_id.as_ref(), follows).and_then(|(capsule, current)| {
                 let Lease { bond_id, content_digest, .. } = current.lease();
                 // It may have closed since the read; the history must never show it handed over after that.
-                self.store
-                    .write(Access::default(), |ledger| {
-                        match ledger.closure(&bond_id, &current.admission)? {
-                            Some(Closure::Superseded { .. }) if follows => Ok(None),
-                            Some(closure) => Err(closure.error(&bond_id)),
-                            None => {
-                                let decision = ledger.append(Fact::HandedOver {
-                                    decision: Verdict::Continue,
-                                    bond_id,
-                                    admission: current.decision.reference.clone(),
-                                    content_digest,
-                                    consumer: options
-                                        .consumer
-                                        .as_deref()
-                                        .map(|consumer| claimed(consumer, 200)),
-                                    receipt_required: self.receipts_required,
-                                })?;
-                                self.sign_receipt(ledger, &decision)?;
-                                Ok(Some(Handover {
-                                    decision_ref: decision.reference.clone(),
-                                    capsule,
-                                    store: self.store.clone(),
-                                    outcome: Arc::default(),
-                                }))
-                            }
-                        }
-                    })
-                    .map(|written| written.value)
+                let written = self.store.write(Access::default(), |ledger| {
+                    match ledger.closure(&bond_id, &current.admission)? {
+                        Some(Closure::Superseded { .. }) if follows => return Ok(None),
+                        Some(closure) => return Err(closure.error(&bond_id)),
+                        None => {}
+                    }
+                    let decision = ledger.append(Fact::HandedOver {
+                        decision: Verdict::Continue,
+                        bond_id,
+                        admission: current.decision.reference.clone(),
+                        content_digest,
+                        consumer: options.consumer.as_deref().map(|consumer| claimed(consumer, 200)),
+                        receipt_required: self.receipts_required,
+                    })?;
+                    self.sign_receipt(ledger, &decision)?;
+                    Ok(Some(decision.reference.clone()))
+                })?;
+                let (store, outcome) = (self.store.clone(), Arc::default());
+                Ok(written.value.map(|decision_ref| Handover { decision_ref, capsule, store, outcome }))
             });
             match handed {
                 Ok(Some(handover)) => return Ok(handover),

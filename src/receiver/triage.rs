@@ -14,27 +14,27 @@ impl Receiver {
     /// Answers an open question. A yes runs all of `accept` again, waiving only the recorded
     /// disagreement, and returns its decision; if that refuses, the question stays open.
     pub fn answer(&self, decision_ref: &str, yes: bool) -> Result<Option<Decision>> {
-        self.store
-            .write(Access::default(), |ledger| {
-                let (question, _) = ledger.referenced(decision_ref)?;
-                let waived = held_capsule(&question)?.disagreements.clone();
-                match ledger.answer(&question.reference)? {
-                    Some(false) if !yes => return Ok(Ok(None)),
-                    Some(_) => {
-                        return Err(Reason::AlreadySettled.because("the question has been answered already"));
-                    }
-                    None if !yes => return ledger.record_answer(&question, false).map(|()| Ok(None)),
-                    None => {}
+        // The inner result is that of the accept, whose refusal must be committed too.
+        let written = self.store.write(Access::default(), |ledger| {
+            let (question, _) = ledger.referenced(decision_ref)?;
+            let waived = held_capsule(&question)?.disagreements.clone();
+            match ledger.answer(&question.reference)? {
+                Some(false) if !yes => return Ok(Ok(None)),
+                Some(_) => {
+                    return Err(Reason::AlreadySettled.because("the question has been answered already"));
                 }
-                let mut arrival = Arrival::new(&self.held_object(ledger, &question)?, "answer");
-                arrival.waived = waived;
-                let outcome = self.decide_and_record(ledger, &self.examine(arrival));
-                if outcome.is_accepted_or_replay() {
-                    ledger.record_answer(&question, true)?;
-                }
-                Ok(outcome.into_result().map(Some))
-            })?
-            .value
+                None if !yes => return ledger.record_answer(&question, false).map(|()| Ok(None)),
+                None => {}
+            }
+            let mut arrival = Arrival::new(&self.held_object(ledger, &question)?, "answer");
+            arrival.waived = waived;
+            let outcome = self.decide_and_record(ledger, &self.examine(arrival));
+            if outcome.is_accepted_or_replay() {
+                ledger.record_answer(&question, true)?;
+            }
+            Ok(outcome.into_result().map(Some))
+        })?;
+        written.value
     }
 
     fn held_object(&self, ledger: &mut Ledger<'_>, question: &Record) -> Result<Vec<u8>> {

@@ -1,6 +1,5 @@
 //! The store handle: opening a store, and the three ways into a transaction.
 
-use std::io::{Read, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};

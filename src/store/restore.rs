@@ -66,9 +66,8 @@ impl Store {
                 staged.store.succeed(&live, rows)?;
             }
             let Restored { carried, unreadable, .. } = restored;
-            staged
-                .store
-                .write(Access::default(), |ledger| ledger.append(Fact::Restored { backup, carried, unreadable })).map(drop)
+            let fact = Fact::Restored { backup, carried, unreadable };
+staged.store.write(Access::default(), |ledger| ledger.append(fact)).map(drop)
         });
         replaced.map(|erasure| Restored { erasure, ..restored }).map_err(|error| match error.reason() {
             Reason::StoreDamaged => Reason::StoreDamaged.because(
@@ -115,8 +114,8 @@ impl Store {
             ledger.changes.refusals_dropped =
                 live.tail().map_or(0, |tail| (tail.refusals_dropped - ours.refusals_dropped).max(0));
             Ok(())
-        })
-        .map(|written| written.value)
+        })?;
+        Ok(())
     }
 
     /// Takes over from a store that has been merged into this one, so that its delivery folders follow.

@@ -36,6 +36,7 @@ fn only_a_valid_first_capsule_or_an_explicit_create_makes_a_store() {
 
     let line = [&packed.envelope, &update(&packed.envelope, "z").envelope];
     assert!(receiver.accept_batch(line).iter().all(Result::is_ok));
+    assert!(folder.path().join("typo.db").is_file());
     for name in names(folder.path()) {
         assert!(name.starts_with("typo.db"));
         assert_eq!(folder.path().join(name).metadata().unwrap().permissions().mode() & 0o777, 0o600);

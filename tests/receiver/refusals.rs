@@ -23,7 +23,9 @@ fn every_refusal_leaves_exactly_one_record_and_no_bond() {
         assert_eq!(log(&place).len() + place.records("refusal-record").len(), count);
     }
     assert!(place.records("accepted").is_empty());
-    assert!(place.records("refusal-record").iter().all(|record| record["stopped_at"] == "policy-verified"));
+    let chained = place.records("refusal-record");
+    assert!(!chained.is_empty() && !log(&place).is_empty(), "the vectors have refusals of both kinds");
+    assert!(chained.iter().all(|record| record["stopped_at"] == "policy-verified"));
 }
 
 /// CEP 9.2-2. `history_only_grows_and_its_tables_refuse_to_be_edited` has the other half.

@@ -1,6 +1,5 @@
 //! Reading the columns of a server's answer.
 
-use futures_util::future::FutureExt;
 use tokio_postgres::Row as Found;
 use tokio_postgres::types::FromSql;
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use futures_util::future::{FutureExt, join, maybe_done};
 use tokio_postgres::tls::MakeTlsConnect;
-use tokio_postgres::types::{FromSql, ToSql, Type};
+use tokio_postgres::types::{ToSql, Type};
 use tokio_postgres::{Client, Row, Statement, config};
 use tokio_postgres_rustls::MakeRustlsConnect;
 

@@ -21,7 +21,8 @@ fn assert_holds(store: &Store, [live, revoked]: &[BondId; 2], history: &str) {
     assert_eq!(reason(text(store, revoked)), Reason::Revoked);
     assert_eq!(store.refusals(&PageQuery::default()).unwrap().kept, 1);
     let exported = export(store);
-    assert!(history.lines().filter(|line| line.contains("\"kind\"")).all(|line| exported.contains(line)));
+    let records: Vec<_> = history.lines().filter(|line| line.contains("\"kind\"")).collect();
+    assert!(!records.is_empty() && records.iter().all(|line| exported.contains(line)));
     bond(store, "and it goes on");
 }
 
