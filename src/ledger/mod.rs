@@ -1,6 +1,6 @@
 //! Facts, the chain that holds them, and the rules of bonds, lines and issuers. No SQL, and no files.
 //!
-//! `chain` defines [`Ledger`]. Each file above it adds the lookups and changes of one topic.
+//! `chain` defines [`Ledger`]. Most other files add the lookups and changes of one topic to it.
 
 mod admitting;
 mod bonds;

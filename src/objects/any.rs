@@ -4,9 +4,11 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::{
-    Attestation, Body, Carried, Descent, Ending, Envelope, Manifest, Notice, ObjectType, Parcel, Receipt,
-    Relationship, Signed, Surface, SurfaceParts,
+    Attestation, Body, Carried, Ending, Envelope, Notice, ObjectType, Parcel, Receipt, Relationship, Signed,
+    Surface, SurfaceParts,
 };
+#[cfg(feature = "store")]
+use super::{Descent, Manifest};
 use crate::canonical::read::{self, MAX_OBJECT_BYTES};
 use crate::canonical::{self, Digest};
 use crate::context::BondId;

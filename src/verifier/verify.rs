@@ -8,6 +8,7 @@ use super::signer::Signer;
 
 use crate::canonical::Digest;
 use crate::clock;
+#[cfg(feature = "store")]
 use crate::context::IssuerName;
 use crate::error::{Error, Reason, Result};
 use crate::keys::Signature;

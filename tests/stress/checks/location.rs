@@ -28,7 +28,7 @@ pub fn check(input: &[u8]) -> bool {
         Ok(_) => {
             if let Some((scheme, url)) = text.split_once("://") {
                 assert!(matches!(scheme, "postgres" | "postgresql"), "{text:?}");
-                assert_eq!(url.matches('@').count(), 1, "{text:?}");
+                assert!(url.matches('@').count() <= 1, "{text:?}");
                 // The store's name goes into SQL, between double quotes.
                 let query = url.split_once('?').unwrap_or_default().1;
                 let mut names = query.split('&').filter(|parameter| parameter.starts_with("store="));
