@@ -26,7 +26,8 @@ pub fn check(input: &[u8]) -> bool {
             false
         }
         Ok(_) => {
-            if let Some((scheme, url)) = text.split_once("://") {
+            // In the form `NAME=VALUE`, a value may hold anything.
+            if let Some((scheme, url)) = text.split_once("://").filter(|(scheme, _)| !scheme.contains('=')) {
                 assert!(matches!(scheme, "postgres" | "postgresql"), "{text:?}");
                 assert!(url.matches('@').count() <= 1, "{text:?}");
                 // The store's name goes into SQL, between double quotes.
