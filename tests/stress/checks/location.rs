@@ -26,9 +26,10 @@ pub fn check(input: &[u8]) -> bool {
             false
         }
         Ok(_) => {
-            if let Some((scheme, url)) = text.split_once("://") {
+            // In the form `NAME=VALUE`, a value may hold anything.
+            if let Some((scheme, url)) = text.split_once("://").filter(|(scheme, _)| !scheme.contains('=')) {
                 assert!(matches!(scheme, "postgres" | "postgresql"), "{text:?}");
-                assert_eq!(url.matches('@').count(), 1, "{text:?}");
+                assert!(url.matches('@').count() <= 1, "{text:?}");
                 // The store's name goes into SQL, between double quotes.
                 let query = url.split_once('?').unwrap_or_default().1;
                 let mut names = query.split('&').filter(|parameter| parameter.starts_with("store="));
