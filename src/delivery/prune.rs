@@ -43,7 +43,10 @@ fn is_spent(path: &Path, now: i64) -> bool {
     let Ok(Some((bytes, file))) = read_regular(path) else { return false };
     let is_old = file.mtime().saturating_add(KEPT_FOR) <= now;
     match SignedObject::parse(&bytes).map(|object| object.lifetime()) {
-        Ok((_, Some(expires_at))) => expires_at <= now || is_old,
+        // An archive can give a file any age, so that alone must not cost a capsule that is live, or soon will be.
+        Ok((_, Some(expires_at))) => {
+            expires_at <= now || (is_old && expires_at > now.saturating_add(KEPT_FOR))
+        }
         Ok((_, None)) => false,
         Err(_) => is_old,
     }

@@ -7,7 +7,7 @@ use super::handle::{Mode, Store};
 use crate::engine::{
     Changes, Location, Replacement, Row, StagingFolder, build_file, place_file, staging_beside,
 };
-use crate::error::Result;
+use crate::error::{Reason, Result};
 use crate::files;
 use crate::ledger::{CleanHistory, Ledger, PAGE, Reading, Walk, bad};
 use crate::objects::Head;
@@ -52,11 +52,22 @@ impl Replacement for Staged {
 }
 
 impl Store {
+    /// Removes what a killed move or restore left beside the store, since that holds text.
+    pub(super) fn clear_abandoned_copies(&self) {
+        // Making a staging folder clears the others. A failure is no reason to stop, and the next prune tries again.
+        drop(self.location().staging_folder());
+    }
+
     /// Writes a checked copy of one moment to a new SQLite file, while the store stays in use.
     ///
     /// The copy holds item text, and later revocations do not erase it.
     pub fn backup(&self, to: impl AsRef<Path>) -> Result<CleanHistory> {
         let to = to.as_ref();
+        if Location::parse(to)?.file().is_none() {
+            return Err(
+                Reason::ArgumentInvalid.because("a backup is a file; to put a store on PostgreSQL, move it")
+            );
+        }
         if to.symlink_metadata().is_ok() {
             return Err(files::taken(to));
         }

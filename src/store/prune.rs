@@ -41,6 +41,9 @@ impl Store {
     /// [`Self::prune`], with options.
     pub fn prune_with(&self, options: &PruneOptions) -> Result<Pruned> {
         self.time_for_pruning(options)?;
+        if !options.dry_run {
+            self.clear_abandoned_copies();
+        }
         self.sweep(Sweep::Spent, options.dry_run)
     }
 

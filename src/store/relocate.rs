@@ -9,7 +9,7 @@ use super::copy::Staged;
 use super::handle::{Mode, Store};
 use crate::engine::{Changes, Location, PATIENCE, Rows};
 use crate::error::{Reason, Result};
-use crate::ledger::{CleanHistory, Ledger, PAGE, Record};
+use crate::ledger::{CleanHistory, Fact, Ledger, PAGE, Record};
 
 impl Store {
     /// Moves the store, with its history intact, to a location that has none.
@@ -25,10 +25,8 @@ impl Store {
         // All that can be known to fail is tried while this store is still in service.
         self.verify_history(None)?;
         self.upgrade()?;
-        let retirement = self.maintain(Mode::Read, |ledger| ledger.retirement(&successor))?;
-        target.make_blank()?;
-        let retirement = match retirement {
-            Some(record) if target.maintain(Mode::Read, |ledger| ledger.has_record(&record))? => record,
+        let retirement = match self.maintain(Mode::Read, |ledger| ledger.retirement(&successor))? {
+            Some(record) if target.has_taken_over(&record)? => record,
             _ => self.send_to(&target, &successor)?,
         };
         target.maintain(Mode::Write, |ledger| ledger.adopt(&retirement, |old| self.identity(old)))?;
@@ -42,7 +40,24 @@ impl Store {
     /// Whatever is at the other location never goes into service. Remove it, since it may hold text.
     pub fn undo_move(&self) -> Result<CleanHistory> {
         self.maintain(Mode::Write, |ledger| ledger.undo_move())?;
+        self.clear_abandoned_copies();
         self.verify_history(None)
+    }
+
+    /// Whether this store was filled from the one that retired with this record, or else may still be.
+    ///
+    /// A successor that has gone may have learnt of revocations, so it is never made again.
+    fn has_taken_over(&self, retirement: &Record) -> Result<bool> {
+        // 0.1.0 retired a store before it filled the blank successor.
+        let retired_early = matches!(retirement.fact, Fact::Retired { service: None, .. });
+        match self.maintain(Mode::Read, |ledger| Ok((ledger.has_record(retirement)?, ledger.rows.is_blank()))) {
+            Ok((true, _)) => Ok(true),
+            Ok((false, true)) if retired_early => Ok(false),
+            Err(error) if error.reason() != Reason::StoreAbsent => Err(error),
+            _ => Err(Reason::StoreRetired.because(
+                "this store has moved already, and its successor is no longer at that location; find it, or restore its backup",
+            )),
+        }
     }
 
     /// Fills `target` and retires this store, and returns the record of that.
@@ -59,6 +74,7 @@ impl Store {
             Err(Reason::ArgumentInvalid
                 .because("there is a store at the new location already; choose another"))
         };
+        target.make_blank()?;
         target.maintain(Mode::Read, |ledger| check_vacant(ledger.rows))?;
         self.maintain(Mode::Write, |ledger| ledger.begin_move(successor))?;
 

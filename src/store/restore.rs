@@ -50,13 +50,15 @@ impl Store {
         let (staged, backup) = Staged::copy_of(self, live.location().staging_folder()?)?;
         let mut restored =
             Restored { backup, carried: 0, unreadable: 0, had_live_store: true, erasure: Erasure::Done };
+        // The copy of a store that has moved must fail before it leaves a blank store behind.
+        staged.store.maintain(Mode::Read, |ledger| ledger.service())?;
         live.make_blank()?;
         let replaced = live.engine()?.replace(PATIENCE, &staged, &mut |rows| {
             restored.had_live_store = !rows.is_blank();
             let is_foreign = staged.store.maintain(Mode::Read, |ledger| are_strangers(ledger.rows, rows))?;
             if is_foreign && !options.merge {
                 return Err(Reason::OtherStore.because(
-                    "this is the backup of another store; check both locations or, to make one store of the two, ask for a merge",
+                    "this is the backup of another store, or of a copy that has gone its own way; check both locations or, to make one store of the two, ask for a merge",
                 ));
             }
             staged.store.salvage(rows, &mut restored)?;
@@ -67,7 +69,7 @@ impl Store {
             }
             let Restored { carried, unreadable, .. } = restored;
             let fact = Fact::Restored { backup, carried, unreadable };
-staged.store.write(Access::default(), |ledger| ledger.append(fact)).map(drop)
+            staged.store.write(Access::default(), |ledger| ledger.append(fact)).map(drop)
         });
         replaced.map(|erasure| Restored { erasure, ..restored }).map_err(|error| match error.reason() {
             Reason::StoreDamaged => Reason::StoreDamaged.because(
@@ -176,9 +178,21 @@ staged.store.write(Access::default(), |ledger| ledger.append(fact)).map(drop)
     }
 }
 
-/// Whether the earliest record that both can read differs. Each record has a random reference.
+/// Whether the histories differ at their start, or where the shorter ends, as those of a store and of a copy
+/// that has gone its own way do. Each record has a random reference, and a hash of all before it.
 fn are_strangers(backup: &mut dyn Rows, live: &mut dyn Rows) -> Result<bool> {
-    let readable = live.history(0, None, PAGE).unwrap_or_default();
-    let Some(theirs) = readable.iter().find(|row| Record::from_row(row).is_ok()) else { return Ok(false) };
-    Ok(backup.history(theirs.seq - 1, None, 1)?.first().is_some_and(|ours| ours.record != theirs.record))
+    let end = |rows: &mut dyn Rows| rows.tail().ok().and_then(|tail| tail.last).map(|row| row.seq);
+    let shared_end = end(backup).into_iter().chain(end(live)).min().unwrap_or(1);
+    for after in [0, shared_end - 1] {
+        let rows = live.history(after, None, PAGE).unwrap_or_default();
+        if let Some(theirs) = rows.iter().find(|row| Record::from_row(row).is_ok())
+            && backup
+                .history(theirs.seq - 1, None, 1)?
+                .first()
+                .is_some_and(|ours| ours.record != theirs.record)
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

@@ -226,3 +226,16 @@ fn a_backup_is_of_one_moment_whatever_happens_meanwhile() {
     assert_eq!([1, 2].map(|line| read(line).unwrap().state()[0].text.clone()), ["second", "first"]);
     assert_eq!(copy.prune().unwrap().erased, 0, "it has no text that had been erased by then");
 }
+
+#[test]
+fn the_backup_of_a_copy_that_has_gone_its_own_way_is_another_stores() {
+    let place = Place::new();
+    let id = place.bond("x");
+    place.store.restore_to(place.path("staging")).unwrap();
+    let staging = Store::open(place.path("staging")).unwrap();
+    staging.revoke(&id).unwrap();
+    place.bond("y");
+    assert_eq!(reason(staging.restore_to(&place.location)), Reason::OtherStore);
+    assert!(place.receiver().read(&id).is_ok());
+    assert!(!place.store.backup("host=db password=SECRET").unwrap_err().message().contains("SECRET"));
+}

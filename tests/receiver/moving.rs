@@ -75,3 +75,24 @@ fn a_move_whose_target_cannot_be_filled_leaves_the_store_in_service() {
     let failed = move_while(&place, "new.db", move || _ = std::fs::remove_file(&target));
     assert_eq!((failed, read(&place.location, &id)), (Err(Reason::StoreReplaced), Ok(())));
 }
+
+#[test]
+fn a_successor_that_has_gone_is_not_made_again() {
+    let place = Place::new();
+    place.bond("x");
+    place.store.move_to(place.path("new.db")).unwrap();
+    std::fs::rename(place.path("new.db"), place.path("renamed.db")).unwrap();
+    assert_eq!(reason(place.store.move_to(place.path("new.db"))), Reason::StoreRetired);
+    assert_eq!(reason(place.store.restore_to(place.path("new.db"))), Reason::StoreRetired);
+    assert!(!place.path("new.db").exists());
+}
+
+#[test]
+fn undoing_a_move_and_pruning_remove_the_copy_that_a_kill_left() {
+    let place = Place::sqlite();
+    for clear in [|store: &Store| store.undo_move().is_ok(), |store: &Store| store.prune().is_ok()] {
+        let left = place.subfolder(".staged-store-killed");
+        std::fs::write(left.join("store"), "item text").unwrap();
+        assert!(clear(&place.store) && !left.exists());
+    }
+}

@@ -27,8 +27,13 @@ fn old_junk_leaves_the_refused_and_a_notice_never_does() {
     let place = Place::new();
     let (inbox, refused) = (place.subfolder("inbox"), place.subfolder("inbox/refused"));
     let dated_far_ahead = pack_with(&issuer(), &["x"], &at(NOW * 2)).unwrap().envelope;
-    let files =
-        [("junk", r#"{"capsule":0}"#), ("future", &dated_far_ahead), ("notice", &notice(&dated_far_ahead))];
+    let live = pack("x").envelope;
+    let files = [
+        ("junk", r#"{"capsule":0}"#),
+        ("live", &live),
+        ("future", &dated_far_ahead),
+        ("notice", &notice(&dated_far_ahead)),
+    ];
     for (name, content) in files {
         for (age, days) in [("new", 6), ("old", 7)] {
             let path = refused.join(format!("{age}-{name}"));
@@ -37,7 +42,10 @@ fn old_junk_leaves_the_refused_and_a_notice_never_does() {
             File::open(path).unwrap().set_modified(written).unwrap();
         }
     }
-    assert_eq!((place.store.prune_folder_with(&inbox, &DRY).unwrap(), names(&refused).len()), (2, 6));
+    assert_eq!((place.store.prune_folder_with(&inbox, &DRY).unwrap(), names(&refused).len()), (2, 8));
     assert_eq!(place.store.prune_folder(&inbox).unwrap(), 2);
-    assert_eq!(names(&refused), ["new-future", "new-junk", "new-notice", "old-notice"]);
+    assert_eq!(
+        names(&refused),
+        ["new-future", "new-junk", "new-live", "new-notice", "old-live", "old-notice"]
+    );
 }

@@ -3,7 +3,7 @@
 use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
 use std::os::fd::AsFd;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -128,6 +128,10 @@ fn is_stream(path: &Path) -> bool {
 fn write(path: &Path, text: &str) -> io::Result<()> {
     if is_stream(path) {
         return File::options().append(true).open(path)?.write_all(text.as_bytes());
+    }
+    // A link that leads nowhere yet stays a link.
+    if path.is_symlink() && !path.exists() {
+        File::options().write(true).create(true).truncate(false).mode(0o600).open(path)?;
     }
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let mut staged =
