@@ -6,8 +6,9 @@ use crate::model::{Handle, Interface, Kind, Operation, Parameter};
 use crate::shapes::{Field, Record, Shapes, Type, Words};
 use crate::words::{NOTICE, camel, lower_camel, lower_first, snake, wrapped};
 
-/// Handles that have fields, or whose results are copied out at once.
-const HANDLES_BY_HAND: [&str; 6] = ["Capsule", "Decision", "Node", "Packed", "Policy", "PublicKey"];
+/// Handles that have fields, that are copied out at once, or that only C needs.
+const HANDLES_BY_HAND: &[&str] =
+    &["CandidateBuilder", "Capsule", "Decision", "Node", "Packed", "Policy", "PublicKey"];
 const RECORDS_BY_HAND: [&str; 2] = ["Rendering", "ReceiverFlags"];
 
 /// Names that the package uses for something else.

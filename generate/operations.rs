@@ -34,6 +34,10 @@ fn without_the_store(interface: &mut Interface) {
     handles! { interface, needs_store: false;
         /// What may travel, to whom and for how long: an axionorm/v0.1 policy.
         Policy,
+        /// Items that are made from notes, and put up for review.
+        Candidate,
+        /// What gathers the items of a candidate, one by one.
+        CandidateBuilder,
         /// An Ed25519 public key.
         PublicKey,
         /// An Ed25519 private key. It is wiped once it and all that was built from it are gone.
@@ -59,6 +63,46 @@ fn without_the_store(interface: &mut Interface) {
             /// Puts a fresh signed object into a delivery folder, whole or not at all.
             publish(object: Document, folder: Path, options: Options<PublishOptions>) -> Json<Notification> =
                 crate::publish(object, folder, &options);
+        }
+
+        Candidate {
+            /// Makes items of notes: Markdown, text, chat messages, a model's JSON or a delta file. Secrets are
+            /// masked, and long texts are split to the policy's size. The items still need a review.
+            #[python = "_from_notes"]
+            #[go = "CandidateFromNotes"]
+            from_notes(notes: Document, policy: Policy, options: Options<NotesOptions>) -> Candidate =
+                Candidate::from_notes(notes, policy, &options);
+            /// Makes items of a file of notes.
+            #[python = "_from_file"]
+            #[go = "CandidateFromFile"]
+            from_file(file: Path, policy: Policy, options: Options<NotesOptions>) -> Candidate =
+                Candidate::from_notes_file(file, policy, &options);
+            /// Gives the items, and what was masked or left out.
+            #[python = "@*"]
+            describe(candidate: Candidate) -> Json<CandidateDescription> = Ok(CandidateDescription::from(&**candidate));
+            /// Gives the document that approving and packing take.
+            json(candidate: Candidate) -> Document = Ok(candidate.to_json());
+            /// Gives the review that approves every item.
+            approve_all(candidate: Candidate) -> Document = Ok(Review::approve_all(candidate).to_json());
+        }
+
+        CandidateBuilder {
+            /// Makes an empty builder.
+            #[python = ""]
+            #[go = ""]
+            new() -> CandidateBuilder = Ok(CandidateBuilder::default());
+            /// Adds an item. `labels` has commas between them. Any of the first four may be empty, for an id by
+            /// number, a fact, the topic notes and the policy's required labels.
+            #[python = ""]
+            #[go = ""]
+            add(builder: CandidateBuilder, id: Text, kind: Text, topic: Text, labels: Text, text: Text) -> Nothing = {
+                builder.add(id, kind, topic, labels, text);
+                Ok(())
+            };
+            /// Checks, masks and splits the items, as for notes.
+            #[python = ""]
+            #[go = ""]
+            build(builder: CandidateBuilder, policy: Policy) -> Candidate = builder.build(policy);
         }
 
         Review {
@@ -88,6 +132,12 @@ fn without_the_store(interface: &mut Interface) {
             #[python = "@*"]
             #[go = "describe"]
             describe(policy: Policy) -> Json<PolicyDescription> = Ok(PolicyDescription::from(&**policy));
+            /// Gives the JSON Schema of a candidate with this policy's topics, kinds and limits, for the
+            /// structured-output mode of a model.
+            candidate_schema(policy: Policy) -> Json<Value> = Ok(policy.candidate_schema());
+            /// Lists the items of a candidate that packing would withhold even if they were approved.
+            objections(policy: Policy, candidate: Document) -> Json<Vec<Withheld>> =
+                Ok(policy.objections(&Candidate::parse(candidate)?).into_iter().flatten().collect());
             /// Succeeds if the policy allows a tool call, and else refuses as "tool-denied".
             check_tool(policy: Policy, tool_call: Options<ToolCall>) -> Nothing = policy.check_tool(&tool_call);
             /// Says what packing would send and withhold, without a key.

@@ -9,7 +9,8 @@ use crate::shapes::{Field, Record, Type};
 use crate::words::{NOTICE, camel, wrapped};
 
 /// Handles to which a class of their own name, written by hand, adds more.
-const EXTENDED: [(&str, &str); 7] = [
+const EXTENDED: &[(&str, &str)] = &[
+    ("Candidate", "_candidate"),
     ("Handover", "_receiver"),
     ("Node", "_node"),
     ("Receiver", "_receiver"),
@@ -18,8 +19,9 @@ const EXTENDED: [(&str, &str); 7] = [
     ("Capsule", "_capsule"),
     ("Refusals", "_page"),
 ];
-const PRIVATE: [&str; 8] = [
+const PRIVATE: &[&str] = &[
     "BatchResult",
+    "CandidateDescription",
     "Class",
     "Cleared",
     "PolicyDescription",
@@ -36,7 +38,9 @@ const FIELDS: [(&str, &str, &str); 3] = [
     ("Receipt", "reason", "Reason | None"),
 ];
 
-const METHODS: [(&str, &str); 2] = [
+const METHODS: &[(&str, &str)] = &[
+    ("Packed", "def __bytes__(self) -> bytes:\n        return self.envelope"),
+    ("Sealed", "def __bytes__(self) -> bytes:\n        return self.parcel"),
     ("Rendering", "def __str__(self) -> str:\n        return self.text"),
     (
         "Notification",
@@ -191,10 +195,11 @@ pub fn operations(interface: &Interface) -> String {
 \"\"\"The calls that only forward to the library.\"\"\"\n\nfrom __future__ import annotations\n
 from collections.abc import Iterable\nfrom functools import cached_property\nfrom typing import TYPE_CHECKING, Any, Self\n
 from . import _arguments, _calls, _prototypes\nfrom ._abi import lib\nfrom ._arguments import Document, StrPath
-from ._page import Page, Refusals\nfrom ._types import *\nfrom ._types import Cleared, PolicyDescription, Surface\n
+from ._page import Page, Refusals\nfrom ._types import *\nfrom ._types import CandidateDescription, Cleared, PolicyDescription, Surface\n
 if TYPE_CHECKING:\n"
     );
-    for (name, module) in EXTENDED.iter().filter(|(name, _)| !["Node", "Receiver", "Refusals"].contains(name))
+    for (name, module) in
+        EXTENDED.iter().filter(|(name, _)| !["Candidate", "Node", "Receiver", "Refusals"].contains(name))
     {
         writeln!(out, "    from .{module} import {name}").unwrap();
     }

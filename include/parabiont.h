@@ -214,6 +214,12 @@
 // Text that you own.
 typedef struct parabiont_buffer parabiont_buffer;
 
+// Items that are made from notes, and put up for review.
+typedef struct parabiont_candidate parabiont_candidate;
+
+// What gathers the items of a candidate, one by one.
+typedef struct parabiont_candidate_builder parabiont_candidate_builder;
+
 // Verified context.
 typedef struct parabiont_capsule parabiont_capsule;
 
@@ -423,8 +429,8 @@ const char *parabiont_error_stopped_at(const parabiont_error *err);
 // The cause and the fix, in one line that holds no item text, secret or control character.
 const char *parabiont_error_message(const parabiont_error *err);
 
-// {verification_state, stopped_at, reason, message}, with such details as apply: withheld, recorded,
-// decision_ref, bond_id, receipt, successor, revoked_by, signature_halves, segment, first_bad.
+// {verification_state, stopped_at, reason, message}, with such details as apply: withheld, problems,
+// recorded, decision_ref, bond_id, receipt, successor, revoked_by, signature_halves, segment, first_bad.
 parabiont_str parabiont_error_json(const parabiont_error *err);
 
 // Frees an error.
@@ -432,6 +438,12 @@ void parabiont_error_free(parabiont_error *err);
 
 // Frees it. NULL is ignored.
 void parabiont_policy_free(parabiont_policy *policy);
+
+// Frees it. NULL is ignored.
+void parabiont_candidate_free(parabiont_candidate *candidate);
+
+// Frees it. NULL is ignored.
+void parabiont_candidate_builder_free(parabiont_candidate_builder *candidate_builder);
 
 // Frees it. NULL is ignored.
 void parabiont_public_key_free(parabiont_public_key *public_key);
@@ -526,6 +538,82 @@ parabiont_status parabiont_publish(const char *object,
                                    parabiont_buffer **out,
                                    parabiont_error **err);
 
+// Makes items of notes: Markdown, text, chat messages, a model's JSON or a delta file. Secrets are
+// masked, and long texts are split to the policy's size. The items still need a review.
+// Options:
+// - format? (NotesFormat) How they are written. By default a file's extension says, and else whether
+//   they begin as JSON does.
+// - topic? (string) The topic of the items that name none; `notes` by default.
+PARABIONT_MUST_USE
+parabiont_status parabiont_candidate_from_notes(const char *notes,
+                                                size_t notes_len,
+                                                const parabiont_policy *policy,
+                                                const char *options,
+                                                size_t options_len,
+                                                parabiont_candidate **out,
+                                                parabiont_error **err);
+
+// Makes items of a file of notes.
+// Options:
+// - format? (NotesFormat) How they are written. By default a file's extension says, and else whether
+//   they begin as JSON does.
+// - topic? (string) The topic of the items that name none; `notes` by default.
+PARABIONT_MUST_USE
+parabiont_status parabiont_candidate_from_file(const char *file,
+                                               size_t file_len,
+                                               const parabiont_policy *policy,
+                                               const char *options,
+                                               size_t options_len,
+                                               parabiont_candidate **out,
+                                               parabiont_error **err);
+
+// Gives the items, and what was masked or left out.
+// Result: CandidateDescription.
+PARABIONT_MUST_USE
+parabiont_status parabiont_candidate_describe(const parabiont_candidate *candidate,
+                                              parabiont_buffer **out,
+                                              parabiont_error **err);
+
+// Gives the document that approving and packing take.
+PARABIONT_MUST_USE
+parabiont_status parabiont_candidate_json(const parabiont_candidate *candidate,
+                                          parabiont_buffer **out,
+                                          parabiont_error **err);
+
+// Gives the review that approves every item.
+PARABIONT_MUST_USE
+parabiont_status parabiont_candidate_approve_all(const parabiont_candidate *candidate,
+                                                 parabiont_buffer **out,
+                                                 parabiont_error **err);
+
+// Makes an empty builder.
+PARABIONT_MUST_USE
+parabiont_status parabiont_candidate_builder_new(parabiont_candidate_builder **out,
+                                                 parabiont_error **err);
+
+// Adds an item. `labels` has commas between them. Any of the first four may be empty, for an id by
+// number, a fact, the topic notes and the policy's required labels.
+PARABIONT_MUST_USE
+parabiont_status parabiont_candidate_builder_add(const parabiont_candidate_builder *builder,
+                                                 const char *id,
+                                                 size_t id_len,
+                                                 const char *kind,
+                                                 size_t kind_len,
+                                                 const char *topic,
+                                                 size_t topic_len,
+                                                 const char *labels,
+                                                 size_t labels_len,
+                                                 const char *text,
+                                                 size_t text_len,
+                                                 parabiont_error **err);
+
+// Checks, masks and splits the items, as for notes.
+PARABIONT_MUST_USE
+parabiont_status parabiont_candidate_builder_build(const parabiont_candidate_builder *builder,
+                                                   const parabiont_policy *policy,
+                                                   parabiont_candidate **out,
+                                                   parabiont_error **err);
+
 // Approves items of a candidate as they now stand, and gives the review that packing needs.
 // Options:
 // - ids (list of string)
@@ -590,6 +678,23 @@ PARABIONT_MUST_USE
 parabiont_status parabiont_policy_describe(const parabiont_policy *policy,
                                            parabiont_buffer **out,
                                            parabiont_error **err);
+
+// Gives the JSON Schema of a candidate with this policy's topics, kinds and limits, for the
+// structured-output mode of a model.
+// Result: JSON.
+PARABIONT_MUST_USE
+parabiont_status parabiont_policy_candidate_schema(const parabiont_policy *policy,
+                                                   parabiont_buffer **out,
+                                                   parabiont_error **err);
+
+// Lists the items of a candidate that packing would withhold even if they were approved.
+// Result: list of Withheld.
+PARABIONT_MUST_USE
+parabiont_status parabiont_policy_objections(const parabiont_policy *policy,
+                                             const char *candidate,
+                                             size_t candidate_len,
+                                             parabiont_buffer **out,
+                                             parabiont_error **err);
 
 // Succeeds if the policy allows a tool call, and else refuses as "tool-denied".
 // Options:
@@ -1631,6 +1736,35 @@ parabiont_status parabiont_receiver_accept_batch(const parabiont_receiver *recei
 // - poll_type? (string) `PUSH`.
 // - metadata (NotificationMetadata) What it announces.
 //
+// CandidateItem: An item with the labels that the sender's policy filters on. Labels do not travel.
+// - id (string) Unique within the capsule.
+// - kind (Kind) What sort of statement it makes.
+// - topic (string) What it is about.
+// - text (string) 1 to 10,000 code points.
+// - labels (list of string) 1 to 20 labels.
+//
+// Masked: Where a value was masked. It never holds the value.
+// - id (string) The item.
+// - rule (ScreenRule) What was there.
+// - line (integer) The line of the item's text, from 1.
+// - column (integer) The character of that line, from 1.
+//
+// LeftOut: How many parts of a chat were left out, of each kind.
+// - system (integer) System and developer messages.
+// - tool (integer) Tool calls and their results.
+// - thinking (integer) A model's thinking.
+// - other (integer) Images, files and anything else that is not text.
+//
+// Remark: Something that a reviewer should see, and that does not travel.
+// - id (string or null) The item that it is about, unless it is about them all.
+// - text (string) The remark.
+//
+// CandidateDescription: A candidate's items, and what was done to the notes that it was made from.
+// - items (list of CandidateItem) The items, in the order in which they would travel.
+// - masked (list of Masked) The secrets and personal addresses that were masked.
+// - left_out (LeftOut) The parts of a chat that were left out.
+// - remarks (list of Remark) What else the notes say for a reviewer, such as where an item came from.
+//
 // Surface: A name that follows the grammar. It labels an object and proves nothing about it.
 // - name (string) The whole name.
 // - time (string) `20260514t064148z`, `2026-05-14t06-41-48z` or `2026-05-14`.
@@ -1640,16 +1774,34 @@ parabiont_status parabiont_receiver_accept_batch(const parabiont_receiver *recei
 // - extension (string or null) Keeps names apart, and is never compared with anything.
 // - preferred (boolean) Whether it also keeps CEP's preferred lengths: 180 in all, and 32 a segment.
 //
+// ToolRule: What a policy says of one tool.
+// - name (Tool) The tool.
+// - allow (boolean) Whether a model may call it.
+// - extensions (list of string) The endings of the files that it may read or write, such as `.md`.
+// - max_bytes (integer) The most that one call may move.
+//
 // PolicyDescription: What a policy says of itself.
 // - digest (string) What a capsule names its policy by. Sender and receiver must agree on it.
 // - policy_id (string) The policy's name.
 // - audience (string) Whom its capsules are for.
 // - purpose (string) What its capsules are for.
 // - lease_seconds (integer) How long its capsules stay readable.
+// - topics (list of string) The topics that may travel.
+// - kinds (list of Kind) The kinds of item that may travel.
+// - required_labels (list of string) The labels that an item needs, all of them.
+// - denied_labels (list of string) The labels that keep an item from travelling.
+// - max_items (integer) How many items a capsule may have.
+// - max_item_chars (integer) How many characters an item may have.
+// - screen (Screen or null) How the shared screen is narrowed, if it is.
+// - tools (list of ToolRule) What it says of each tool. One that it does not list is denied.
 //
-// Withheld: An item that was left out, and why.
-// - id (string) The item's id.
+// Withheld: An item that was left out, and why. It never quotes the item's text.
+// - id (string) The item's id. One that holds a secret is given as `hidden-id-N`, for the Nth item.
 // - reason (WithholdReason) The first rule that it fails.
+// - rule (ScreenRule or null) What a screen found in it.
+// - line (integer or null) The line of its text on which that stands, from 1.
+// - column (integer or null) The character of that line, from 1.
+// - advice (string) The cause and what would pass, for people.
 //
 // Selection: What packing would send and withhold.
 // - items (list of string) The ids of the items that would travel, in order.
@@ -1911,6 +2063,41 @@ parabiont_status parabiont_receiver_accept_batch(const parabiont_receiver *recei
 // - "parabiont-ending/v0.1" The end of a relationship.
 // - "parabiont-attestation/v0.1" An account's word on which runtime speaks for it.
 //
+// NotesFormat: A way of writing notes.
+// - "markdown" Markdown, which gives an item for each section.
+// - "text" Plain text, which is read as Markdown is.
+// - "json" Whichever of the next three the JSON is.
+// - "chat" Chat messages in OpenAI's or Anthropic's shape, which give an item for each user or
+//   assistant text.
+// - "items" Items as a model writes them.
+// - "delta" A `parabiont-delta/v0.1` file of the Python reference.
+//
+// Kind: What sort of statement an item makes.
+// - "fact" Something that is so.
+// - "decision" Something that was decided.
+// - "task" Something to do.
+// - "constraint" Something that must hold.
+//
+// ScreenRule: What a screen has found in a text.
+// - "private-key" A private key.
+// - "token-prefix" A token that begins as those of a known service do.
+// - "random-word" A long word that looks random.
+// - "named-secret" A value that is given to the name of a secret.
+// - "url-password" A password in a URL.
+// - "email-address" An e-mail address.
+// - "sensitive-word" One of the few words that the shared screen stops, such as password.
+// - "instruction" An order to ignore or bypass instructions.
+//
+// Screen: A narrower shared screen.
+// - "values" Only values and orders are screened, and no words or addresses.
+//
+// Tool: A tool that a policy can allow.
+// - "context_read" Reads the bonded context.
+// - "workspace_list" Lists the workspace.
+// - "workspace_read" Reads a workspace file.
+// - "workspace_write" Writes a workspace file.
+// - "gateway_describe" Describes the gateway.
+//
 // WithholdReason: Why an item is left out. The first that applies is given.
 // - "not-reviewed" The review does not approve it.
 // - "changed-since-review" It was edited after its approval.
@@ -1992,19 +2179,6 @@ parabiont_status parabiont_receiver_accept_batch(const parabiont_receiver *recei
 // - "reseed" A new runtime takes over; history and relationships stay.
 // - "no-identity" The node has no account key, so neither applies.
 //
-// Kind: What sort of statement an item makes.
-// - "fact" Something that is so.
-// - "decision" Something that was decided.
-// - "task" Something to do.
-// - "constraint" Something that must hold.
-//
 // Closer: Who closed a bond. Either does so alone.
 // - "issuer" Its issuer, by a notice.
 // - "operator" This receiver's operator.
-//
-// Tool: A tool that a policy can allow.
-// - "context_read" Reads the bonded context.
-// - "workspace_list" Lists the workspace.
-// - "workspace_read" Reads a workspace file.
-// - "workspace_write" Writes a workspace file.
-// - "gateway_describe" Describes the gateway.

@@ -191,7 +191,7 @@ impl Issuer {
     pub fn renew(&self, previous: impl AsRef<[u8]>, options: &RenewOptions) -> Result<Sealed> {
         let previous = self.own(previous.as_ref())?;
         // Labels are gone by now, so another policy could not judge these items.
-        if previous.envelope.claims.policy_digest != self.policy.digest() {
+        if !self.policy.has_digest(previous.envelope.claims.policy_digest) {
             return Err(Reason::PolicyMismatch.because(
                 "it was packed under another policy; pack the candidate again, as an update of it",
             ));
@@ -260,5 +260,18 @@ impl Issuer {
             })?,
         }
         Ok(object)
+    }
+}
+
+/// What `pack` returns can be given wherever an envelope belongs.
+impl AsRef<[u8]> for Packed {
+    fn as_ref(&self) -> &[u8] {
+        self.envelope.as_bytes()
+    }
+}
+
+impl AsRef<[u8]> for Sealed {
+    fn as_ref(&self) -> &[u8] {
+        self.parcel.as_bytes()
     }
 }

@@ -38,6 +38,8 @@ mod context;
 
 mod policy;
 
+mod notes;
+
 mod objects;
 
 mod issuer;
@@ -68,17 +70,19 @@ mod ffi;
 
 pub use canonical::Digest;
 pub use context::{
-    BondId, Candidate, CandidateItem, IssuerName, Item, ItemId, Kind, Name, RelationshipId, Review,
+    BondId, Candidate, CandidateItem, IssuerName, Item, ItemId, Kind, LeftOut, Masked, Name, NotesReport,
+    RelationshipId, Remark, Review, ScreenRule,
 };
 pub use delivery::{PublishOptions, publish};
 pub use error::{Class, Error, Progress, Reason, Result, visible};
 pub use issuer::{Issuer, NoticeOptions, PackOptions, Packed, ParcelOptions, RenewOptions, Sealed};
 pub use keys::{KeyFiles, PrivateKey, PublicKey, Signature};
+pub use notes::{NotesFormat, NotesOptions};
 pub use objects::{
     Head, Inspection, Notification, NotificationMetadata, ObjectType, Receipt, SchemaKind, Scope, Surface,
     SurfaceParts, Verdict, inspect, schema,
 };
-pub use policy::{Policy, Selection, Tool, ToolCall, Withheld, WithholdReason};
+pub use policy::{Policy, Screen, Selection, Tool, ToolCall, ToolRule, Withheld, WithholdReason};
 pub use verifier::{Capsule, Rendering, Verifier, VerifierBuilder};
 #[cfg(feature = "store")]
 pub use {

@@ -20,6 +20,7 @@ const LAYERS: &[&str] = &[
     "keys",
     "context",
     "policy",
+    "notes",
     "objects",
     "verifier",
     "issuer",

@@ -10,6 +10,18 @@ import (
 	"time"
 )
 
+// Candidate is items that are made from notes, and put up for review.
+type Candidate struct {
+	*handle[*C.parabiont_candidate]
+}
+
+func ownCandidate(ptr *C.parabiont_candidate) (*Candidate, error) {
+	return &Candidate{own(ptr, func(ptr *C.parabiont_candidate) { C.parabiont_candidate_free(ptr) })}, nil
+}
+
+// Close frees it, once the calls in flight have finished.
+func (it *Candidate) Close() error { return it.close() }
+
 // PrivateKey is an Ed25519 private key. It is wiped once it and all that was built from it are gone.
 type PrivateKey struct {
 	*handle[*C.parabiont_private_key]
@@ -87,6 +99,43 @@ func Publish(object []byte, folder string, options *PublishOptions) (Notificatio
 	})
 }
 
+// CandidateFromNotes makes items of notes: Markdown, text, chat messages, a model's JSON or a delta
+// file. Secrets are masked, and long texts are split to the policy's size. The items still need a
+// review.
+func CandidateFromNotes(notes []byte, policy *Policy, options *NotesOptions) (*Candidate, error) {
+	return obtain(ownCandidate, options, func(c *call, out **C.parabiont_candidate) status {
+		return C.parabiont_candidate_from_notes(chars(notes), size(notes), policy.ptr, c.options, c.optionsLen, out, &c.err)
+	}, policy)
+}
+
+// CandidateFromFile makes items of a file of notes.
+func CandidateFromFile(file string, policy *Policy, options *NotesOptions) (*Candidate, error) {
+	return obtain(ownCandidate, options, func(c *call, out **C.parabiont_candidate) status {
+		return C.parabiont_candidate_from_file(chars(file), size(file), policy.ptr, c.options, c.optionsLen, out, &c.err)
+	}, policy)
+}
+
+// Describe gives the items, and what was masked or left out.
+func (candidate *Candidate) Describe() (CandidateDescription, error) {
+	return answer[CandidateDescription](nil, func(c *call) status {
+		return C.parabiont_candidate_describe(candidate.ptr, &c.out, &c.err)
+	}, candidate)
+}
+
+// JSON gives the document that approving and packing take.
+func (candidate *Candidate) JSON() ([]byte, error) {
+	return fetch[[]byte](nil, func(c *call) status {
+		return C.parabiont_candidate_json(candidate.ptr, &c.out, &c.err)
+	}, candidate)
+}
+
+// ApproveAll gives the review that approves every item.
+func (candidate *Candidate) ApproveAll() ([]byte, error) {
+	return fetch[[]byte](nil, func(c *call) status {
+		return C.parabiont_candidate_approve_all(candidate.ptr, &c.out, &c.err)
+	}, candidate)
+}
+
 // Approve approves items of a candidate as they now stand, and gives the review that packing needs.
 func Approve(candidate []byte, ids ...string) ([]byte, error) {
 	return fetch[[]byte](fields{"ids": ids}, func(c *call) status {
@@ -133,6 +182,21 @@ func StarterPolicy(audience string, purpose string) ([]byte, error) {
 func (policy *Policy) describe() (PolicyDescription, error) {
 	return answer[PolicyDescription](nil, func(c *call) status {
 		return C.parabiont_policy_describe(policy.ptr, &c.out, &c.err)
+	}, policy)
+}
+
+// CandidateSchema gives the JSON Schema of a candidate with this policy's topics, kinds and limits,
+// for the structured-output mode of a model.
+func (policy *Policy) CandidateSchema() (json.RawMessage, error) {
+	return answer[json.RawMessage](nil, func(c *call) status {
+		return C.parabiont_policy_candidate_schema(policy.ptr, &c.out, &c.err)
+	}, policy)
+}
+
+// Objections lists the items of a candidate that packing would withhold even if they were approved.
+func (policy *Policy) Objections(candidate []byte) ([]Withheld, error) {
+	return answer[[]Withheld](nil, func(c *call) status {
+		return C.parabiont_policy_objections(policy.ptr, chars(candidate), size(candidate), &c.out, &c.err)
 	}, policy)
 }
 

@@ -12,6 +12,12 @@ import (
 func (v Inspection) LogValue() slog.Value { return logWithoutText(v) }
 
 // LogValue leaves out item text.
+func (v CandidateItem) LogValue() slog.Value { return logWithoutText(v) }
+
+// LogValue leaves out item text.
+func (v Remark) LogValue() slog.Value { return logWithoutText(v) }
+
+// LogValue leaves out item text.
 func (v PackOptions) LogValue() slog.Value { return logWithoutText(v) }
 
 // LogValue leaves out item text.

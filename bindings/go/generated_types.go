@@ -247,6 +247,89 @@ const (
 	ObjectAttestation ObjectType = "parabiont-attestation/v0.1"
 )
 
+// NotesFormat is a way of writing notes.
+type NotesFormat string
+
+// The values of [NotesFormat].
+const (
+	// Markdown, which gives an item for each section.
+	NotesFormatMarkdown NotesFormat = "markdown"
+	// Plain text, which is read as Markdown is.
+	NotesFormatText NotesFormat = "text"
+	// Whichever of the next three the JSON is.
+	NotesFormatJSON NotesFormat = "json"
+	// Chat messages in OpenAI's or Anthropic's shape, which give an item for each user or assistant text.
+	NotesFormatChat NotesFormat = "chat"
+	// Items as a model writes them.
+	NotesFormatItems NotesFormat = "items"
+	// A `parabiont-delta/v0.1` file of the Python reference.
+	NotesFormatDelta NotesFormat = "delta"
+)
+
+// Kind is what sort of statement an item makes.
+type Kind string
+
+// The values of [Kind].
+const (
+	// Something that is so.
+	KindFact Kind = "fact"
+	// Something that was decided.
+	KindDecision Kind = "decision"
+	// Something to do.
+	KindTask Kind = "task"
+	// Something that must hold.
+	KindConstraint Kind = "constraint"
+)
+
+// ScreenRule is what a screen has found in a text.
+type ScreenRule string
+
+// The values of [ScreenRule].
+const (
+	// A private key.
+	ScreenRulePrivateKey ScreenRule = "private-key"
+	// A token that begins as those of a known service do.
+	ScreenRuleTokenPrefix ScreenRule = "token-prefix"
+	// A long word that looks random.
+	ScreenRuleRandomWord ScreenRule = "random-word"
+	// A value that is given to the name of a secret.
+	ScreenRuleNamedSecret ScreenRule = "named-secret"
+	// A password in a URL.
+	ScreenRuleURLPassword ScreenRule = "url-password"
+	// An e-mail address.
+	ScreenRuleEmailAddress ScreenRule = "email-address"
+	// One of the few words that the shared screen stops, such as password.
+	ScreenRuleSensitiveWord ScreenRule = "sensitive-word"
+	// An order to ignore or bypass instructions.
+	ScreenRuleInstruction ScreenRule = "instruction"
+)
+
+// Screen is a narrower shared screen.
+type Screen string
+
+// The values of [Screen].
+const (
+	// Only values and orders are screened, and no words or addresses.
+	ScreenValues Screen = "values"
+)
+
+// Tool is a tool that a policy can allow.
+type Tool string
+
+// The values of [Tool].
+const (
+	// Reads the bonded context.
+	ToolContextRead Tool = "context_read"
+	// Lists the workspace.
+	ToolWorkspaceList Tool = "workspace_list"
+	// Reads a workspace file.
+	ToolWorkspaceRead Tool = "workspace_read"
+	// Writes a workspace file.
+	ToolWorkspaceWrite Tool = "workspace_write"
+	// Describes the gateway.
+	ToolGatewayDescribe Tool = "gateway_describe"
+)
+
 // WithholdReason is why an item is left out. The first that applies is given.
 type WithholdReason string
 
@@ -447,21 +530,6 @@ const (
 	BranchNoIdentity Branch = "no-identity"
 )
 
-// Kind is what sort of statement an item makes.
-type Kind string
-
-// The values of [Kind].
-const (
-	// Something that is so.
-	KindFact Kind = "fact"
-	// Something that was decided.
-	KindDecision Kind = "decision"
-	// Something to do.
-	KindTask Kind = "task"
-	// Something that must hold.
-	KindConstraint Kind = "constraint"
-)
-
 // Closer is who closed a bond. Either does so alone.
 type Closer string
 
@@ -471,23 +539,6 @@ const (
 	CloserIssuer Closer = "issuer"
 	// This receiver's operator.
 	CloserOperator Closer = "operator"
-)
-
-// Tool is a tool that a policy can allow.
-type Tool string
-
-// The values of [Tool].
-const (
-	// Reads the bonded context.
-	ToolContextRead Tool = "context_read"
-	// Lists the workspace.
-	ToolWorkspaceList Tool = "workspace_list"
-	// Reads a workspace file.
-	ToolWorkspaceRead Tool = "workspace_read"
-	// Writes a workspace file.
-	ToolWorkspaceWrite Tool = "workspace_write"
-	// Describes the gateway.
-	ToolGatewayDescribe Tool = "gateway_describe"
 )
 
 // Inspection is what an object says about itself. Nothing in it has been checked against a trusted
@@ -551,6 +602,78 @@ type Notification struct {
 	Metadata NotificationMetadata `json:"metadata"`
 }
 
+// NotesOptions are the options of reading notes.
+type NotesOptions struct {
+	// How they are written. By default a file's extension says, and else whether they begin as JSON does.
+	Format NotesFormat `json:"format,omitempty"`
+	// The topic of the items that name none; `notes` by default.
+	Topic string `json:"topic,omitempty"`
+}
+
+// CandidateItem is an item with the labels that the sender's policy filters on. Labels do not travel.
+type CandidateItem struct {
+	// Unique within the capsule.
+	ID string `json:"id"`
+	// What sort of statement it makes.
+	Kind Kind `json:"kind"`
+	// What it is about.
+	Topic string `json:"topic"`
+	// 1 to 10,000 code points.
+	Text string `json:"text" log:"-"`
+	// 1 to 20 labels.
+	Labels []string `json:"labels"`
+}
+
+// Format leaves out item text.
+func (v CandidateItem) Format(out fmt.State, _ rune) { printWithoutText(out, v) }
+
+// Masked is where a value was masked. It never holds the value.
+type Masked struct {
+	// The item.
+	ID string `json:"id"`
+	// What was there.
+	Rule ScreenRule `json:"rule"`
+	// The line of the item's text, from 1.
+	Line int `json:"line"`
+	// The character of that line, from 1.
+	Column int `json:"column"`
+}
+
+// LeftOut is how many parts of a chat were left out, of each kind.
+type LeftOut struct {
+	// System and developer messages.
+	System int `json:"system"`
+	// Tool calls and their results.
+	Tool int `json:"tool"`
+	// A model's thinking.
+	Thinking int `json:"thinking"`
+	// Images, files and anything else that is not text.
+	Other int `json:"other"`
+}
+
+// Remark is something that a reviewer should see, and that does not travel.
+type Remark struct {
+	// The item that it is about, unless it is about them all.
+	ID string `json:"id"`
+	// The remark.
+	Text string `json:"text" log:"-"`
+}
+
+// Format leaves out item text.
+func (v Remark) Format(out fmt.State, _ rune) { printWithoutText(out, v) }
+
+// CandidateDescription is a candidate's items, and what was done to the notes that it was made from.
+type CandidateDescription struct {
+	// The items, in the order in which they would travel.
+	Items []CandidateItem `json:"items"`
+	// The secrets and personal addresses that were masked.
+	Masked []Masked `json:"masked"`
+	// The parts of a chat that were left out.
+	LeftOut LeftOut `json:"left_out"`
+	// What else the notes say for a reviewer, such as where an item came from.
+	Remarks []Remark `json:"remarks"`
+}
+
 // Surface is a name that follows the grammar. It labels an object and proves nothing about it.
 type Surface struct {
 	SurfaceParts
@@ -574,6 +697,18 @@ type SurfaceParts struct {
 	Extension string `json:"extension,omitempty"`
 }
 
+// ToolRule is what a policy says of one tool.
+type ToolRule struct {
+	// The tool.
+	Name Tool `json:"name"`
+	// Whether a model may call it.
+	Allow bool `json:"allow"`
+	// The endings of the files that it may read or write, such as `.md`.
+	Extensions []string `json:"extensions"`
+	// The most that one call may move.
+	MaxBytes int64 `json:"max_bytes"`
+}
+
 // PolicyDescription is what a policy says of itself.
 type PolicyDescription struct {
 	// What a capsule names its policy by. Sender and receiver must agree on it.
@@ -586,6 +721,38 @@ type PolicyDescription struct {
 	Purpose string `json:"purpose"`
 	// How long its capsules stay readable.
 	Lease time.Duration `json:"lease_seconds"`
+	// The topics that may travel.
+	Topics []string `json:"topics"`
+	// The kinds of item that may travel.
+	Kinds []Kind `json:"kinds"`
+	// The labels that an item needs, all of them.
+	RequiredLabels []string `json:"required_labels"`
+	// The labels that keep an item from travelling.
+	DeniedLabels []string `json:"denied_labels"`
+	// How many items a capsule may have.
+	MaxItems int `json:"max_items"`
+	// How many characters an item may have.
+	MaxItemChars int `json:"max_item_chars"`
+	// How the shared screen is narrowed, if it is.
+	Screen Screen `json:"screen"`
+	// What it says of each tool. One that it does not list is denied.
+	Tools []ToolRule `json:"tools"`
+}
+
+// Withheld is an item that was left out, and why. It never quotes the item's text.
+type Withheld struct {
+	// The item's id. One that holds a secret is given as `hidden-id-N`, for the Nth item.
+	ID string `json:"id"`
+	// The first rule that it fails.
+	Reason WithholdReason `json:"reason"`
+	// What a screen found in it.
+	Rule ScreenRule `json:"rule"`
+	// The line of its text on which that stands, from 1.
+	Line int `json:"line"`
+	// The character of that line, from 1.
+	Column int `json:"column"`
+	// The cause and what would pass, for people.
+	Advice string `json:"advice"`
 }
 
 // ToolCall is a tool call to be decided.
@@ -602,14 +769,6 @@ type ToolCall struct {
 type SelectOptions struct {
 	// Fail if an item that the review approves is withheld.
 	Strict bool `json:"strict,omitempty"`
-}
-
-// Withheld is an item that was left out, and why.
-type Withheld struct {
-	// The item's id.
-	ID string `json:"id"`
-	// The first rule that it fails.
-	Reason WithholdReason `json:"reason"`
 }
 
 // Selection is what packing would send and withhold.

@@ -24,9 +24,6 @@ func printWithoutText(out fmt.State, value any) {
 }
 
 // Format leaves out item text.
-func (v CandidateItem) Format(out fmt.State, _ rune) { printWithoutText(out, v) }
-
-// Format leaves out item text.
 func (v Capsule) Format(out fmt.State, _ rune) { printWithoutText(out, v) }
 
 // Format leaves out item text.

@@ -11,9 +11,6 @@ func logWithoutText(value any) slog.Value {
 }
 
 // LogValue leaves out item text.
-func (v CandidateItem) LogValue() slog.Value { return logWithoutText(v) }
-
-// LogValue leaves out item text.
 func (v Capsule) LogValue() slog.Value { return logWithoutText(v) }
 
 // LogValue leaves out item text.

@@ -45,7 +45,24 @@ pub(crate) fn text(bytes: &[u8], limit: usize, reason: Reason) -> Result<Cow<'_,
 /// Reads one JSON object of the caller's own.
 pub(crate) fn document<T: DeserializeOwned>(bytes: &[u8], reason: Reason) -> Result<T> {
     let text = text(bytes, MAX_OBJECT_BYTES, reason)?;
-    json(&text).map_err(|_| reason.because(fault::<T>(&text)))
+    json(&text).map_err(|_| reason.because(mistake(&text).map_or_else(|| fault::<T>(&text), Into::into)))
+}
+
+/// What a person has probably given in place of a document.
+pub(crate) fn mistake(text: &str) -> Option<&'static str> {
+    let text = text.trim();
+    let is_one_word = text.len() < 4096 && !text.contains(['{', '[', '"', '\n']) && !text.contains(": ");
+    if text.starts_with("```") || text.starts_with("~~~") {
+        Some("it is inside a Markdown code fence; remove the first line and the last")
+    } else if is_one_word && uuid::Uuid::try_parse(text).is_ok() {
+        Some("this is an id, and the document itself is needed here")
+    } else if is_one_word
+        && (text.contains('/') || [".json", ".yaml", ".yml"].iter().any(|end| text.ends_with(end)))
+    {
+        Some("this looks like the path of a file, and the file's content is needed here")
+    } else {
+        None
+    }
 }
 
 pub(crate) fn json<'de, T: Deserialize<'de>>(text: &'de str) -> serde_json::Result<T> {

@@ -5,6 +5,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::report::NotesReport;
 use super::{Item, ItemId, Kind, MAX_ITEMS, Name, first_repeat, item};
 use crate::canonical::read::{self, MAX_OBJECT_BYTES};
 use crate::canonical::{self, Digest};
@@ -14,10 +15,11 @@ use crate::error::{Reason, Result, words};
 #[derive(Clone, Debug)]
 pub struct Candidate {
     items: Vec<CandidateItem>,
+    report: NotesReport,
 }
 
 /// An item with the labels that the sender's policy filters on. Labels do not travel.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct CandidateItem {
     /// The part that travels.
@@ -75,7 +77,12 @@ impl Candidate {
             return Err(Reason::CandidateInvalid
                 .because(format!("items: the id {id} is repeated; give each item its own")));
         }
-        Ok(Self { items })
+        Ok(Self { items, report: NotesReport::default() })
+    }
+
+    /// A candidate of items that are within the limits, and have ids of their own.
+    pub(crate) fn new(items: Vec<CandidateItem>, report: NotesReport) -> Self {
+        Self { items, report }
     }
 
     /// Reads a candidate file.
@@ -88,6 +95,17 @@ impl Candidate {
         &self.items
     }
 
+    /// What was masked or left out, if it was read from notes.
+    pub fn report(&self) -> &NotesReport {
+        &self.report
+    }
+
+    /// The candidate as a `parabiont-candidate/v0.1` document, without the report.
+    pub fn to_json(&self) -> String {
+        let document = serde_json::json!({ "version": Version::Current, "items": self.items });
+        canonical::into_string(canonical::bytes(&document))
+    }
+
     pub(crate) fn schema() -> schemars::Schema {
         schemars::schema_for!(Document)
     }
@@ -97,7 +115,7 @@ impl CandidateItem {
     /// What a review approves: SHA-256 of the canonical item, labels included.
     pub fn digest(&self) -> Digest {
         let Item { id, kind, topic, text } = &self.item;
-        let mut json = Vec::with_capacity(text.len() * 6 + 512);
+        let mut json = Vec::with_capacity(text.len() + 512);
         canonical::object(
             &mut json,
             &[("id", id), ("kind", kind), ("labels", &self.labels), ("text", text), ("topic", topic)],

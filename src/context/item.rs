@@ -42,6 +42,13 @@ pub struct Item {
     pub text: String,
 }
 
+impl Item {
+    /// The lines of its text, whether they end as on Unix or as on Windows.
+    pub fn lines(&self) -> impl Iterator<Item = &str> {
+        self.text.split('\n').map(|line| line.strip_suffix('\r').unwrap_or(line))
+    }
+}
+
 pub(super) fn text<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
     let text = String::deserialize(input)?;
     if text.is_empty() || longer_than(&text, MAX_TEXT_CHARS) {

@@ -42,6 +42,12 @@ impl Review {
         Ok(Self { version: Version::Current, approved })
     }
 
+    /// Approves every item of `candidate`, as it now stands.
+    pub fn approve_all(candidate: &Candidate) -> Self {
+        let approved = candidate.items().iter().map(|entry| (entry.item.id, entry.digest())).collect();
+        Self { version: Version::Current, approved }
+    }
+
     /// Reads an `axionorm-review/v0.1` document.
     pub fn parse(json: impl AsRef<[u8]>) -> Result<Self> {
         read::document(json.as_ref(), Reason::ReviewInvalid)

@@ -68,8 +68,8 @@ pub extern "C" fn parabiont_error_message(err: Option<&parabiont_error>) -> *con
     view(err, |err| &err.message).ptr
 }
 
-/// {verification_state, stopped_at, reason, message}, with such details as apply: withheld, recorded,
-/// decision_ref, bond_id, receipt, successor, revoked_by, signature_halves, segment, first_bad.
+/// {verification_state, stopped_at, reason, message}, with such details as apply: withheld, problems,
+/// recorded, decision_ref, bond_id, receipt, successor, revoked_by, signature_halves, segment, first_bad.
 #[unsafe(no_mangle)]
 pub extern "C" fn parabiont_error_json(err: Option<&parabiont_error>) -> parabiont_str {
     view(err, |err| err.json.get_or_init(|| parabiont_buffer::of(serde_json::json!(err.error))))

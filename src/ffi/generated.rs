@@ -13,6 +13,28 @@ pub extern "C" fn parabiont_policy_free(policy: Option<Box<parabiont_policy>>) {
     drop(policy);
 }
 
+/// Items that are made from notes, and put up for review.
+#[derive(Deref, From)]
+pub struct parabiont_candidate(Candidate);
+
+/// Frees it. NULL is ignored.
+#[unsafe(no_mangle)]
+pub extern "C" fn parabiont_candidate_free(candidate: Option<Box<parabiont_candidate>>) {
+    drop(candidate);
+}
+
+/// What gathers the items of a candidate, one by one.
+#[derive(Deref, From)]
+pub struct parabiont_candidate_builder(CandidateBuilder);
+
+/// Frees it. NULL is ignored.
+#[unsafe(no_mangle)]
+pub extern "C" fn parabiont_candidate_builder_free(
+    candidate_builder: Option<Box<parabiont_candidate_builder>>,
+) {
+    drop(candidate_builder);
+}
+
 /// An Ed25519 public key.
 #[derive(Deref, From)]
 pub struct parabiont_public_key(PublicKey);
@@ -219,6 +241,156 @@ pub unsafe extern "C" fn parabiont_publish(
     })
 }
 
+/// Makes items of notes: Markdown, text, chat messages, a model's JSON or a delta file. Secrets are
+/// masked, and long texts are split to the policy's size. The items still need a review.
+/// Options:
+/// - format? (NotesFormat) How they are written. By default a file's extension says, and else whether
+///   they begin as JSON does.
+/// - topic? (string) The topic of the items that name none; `notes` by default.
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_candidate_from_notes(
+    notes: *const c_char,
+    notes_len: usize,
+    policy: Option<&parabiont_policy>,
+    options: *const c_char,
+    options_len: usize,
+    out: Option<&mut MaybeUninit<*mut parabiont_candidate>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    make(out, err, || {
+        let notes = boundary::bytes(notes, notes_len, "notes")?;
+        let policy = need(policy, "policy")?;
+        let options: NotesOptions = boundary::options(options, options_len)?;
+        Candidate::from_notes(notes, policy, &options)
+    })
+}
+
+/// Makes items of a file of notes.
+/// Options:
+/// - format? (NotesFormat) How they are written. By default a file's extension says, and else whether
+///   they begin as JSON does.
+/// - topic? (string) The topic of the items that name none; `notes` by default.
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_candidate_from_file(
+    file: *const c_char,
+    file_len: usize,
+    policy: Option<&parabiont_policy>,
+    options: *const c_char,
+    options_len: usize,
+    out: Option<&mut MaybeUninit<*mut parabiont_candidate>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    make(out, err, || {
+        let file = boundary::path(file, file_len, "file")?;
+        let policy = need(policy, "policy")?;
+        let options: NotesOptions = boundary::options(options, options_len)?;
+        Candidate::from_notes_file(file, policy, &options)
+    })
+}
+
+/// Gives the items, and what was masked or left out.
+/// Result: CandidateDescription.
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_candidate_describe(
+    candidate: Option<&parabiont_candidate>,
+    out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    answer::<CandidateDescription>(out, err, || {
+        let candidate = need(candidate, "candidate")?;
+        Ok(CandidateDescription::from(&**candidate))
+    })
+}
+
+/// Gives the document that approving and packing take.
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_candidate_json(
+    candidate: Option<&parabiont_candidate>,
+    out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    make(out, err, || {
+        let candidate = need(candidate, "candidate")?;
+        Ok(candidate.to_json())
+    })
+}
+
+/// Gives the review that approves every item.
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_candidate_approve_all(
+    candidate: Option<&parabiont_candidate>,
+    out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    make(out, err, || {
+        let candidate = need(candidate, "candidate")?;
+        Ok(Review::approve_all(candidate).to_json())
+    })
+}
+
+/// Makes an empty builder.
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_candidate_builder_new(
+    out: Option<&mut MaybeUninit<*mut parabiont_candidate_builder>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    make(out, err, || Ok(CandidateBuilder::default()))
+}
+
+/// Adds an item. `labels` has commas between them. Any of the first four may be empty, for an id by
+/// number, a fact, the topic notes and the policy's required labels.
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_candidate_builder_add(
+    builder: Option<&parabiont_candidate_builder>,
+    id: *const c_char,
+    id_len: usize,
+    kind: *const c_char,
+    kind_len: usize,
+    topic: *const c_char,
+    topic_len: usize,
+    labels: *const c_char,
+    labels_len: usize,
+    text: *const c_char,
+    text_len: usize,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    run(err, || {
+        let builder = need(builder, "builder")?;
+        let id = boundary::text(id, id_len, "id")?;
+        let kind = boundary::text(kind, kind_len, "kind")?;
+        let topic = boundary::text(topic, topic_len, "topic")?;
+        let labels = boundary::text(labels, labels_len, "labels")?;
+        let text = boundary::text(text, text_len, "text")?;
+        {
+            builder.add(id, kind, topic, labels, text);
+            Ok(())
+        }
+    })
+}
+
+/// Checks, masks and splits the items, as for notes.
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_candidate_builder_build(
+    builder: Option<&parabiont_candidate_builder>,
+    policy: Option<&parabiont_policy>,
+    out: Option<&mut MaybeUninit<*mut parabiont_candidate>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    make(out, err, || {
+        let builder = need(builder, "builder")?;
+        let policy = need(policy, "policy")?;
+        builder.build(policy)
+    })
+}
+
 /// Approves items of a candidate as they now stand, and gives the review that packing needs.
 /// Options:
 /// - ids (list of string)
@@ -343,6 +515,40 @@ pub unsafe extern "C" fn parabiont_policy_describe(
     answer::<PolicyDescription>(out, err, || {
         let policy = need(policy, "policy")?;
         Ok(PolicyDescription::from(&**policy))
+    })
+}
+
+/// Gives the JSON Schema of a candidate with this policy's topics, kinds and limits, for the
+/// structured-output mode of a model.
+/// Result: JSON.
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_policy_candidate_schema(
+    policy: Option<&parabiont_policy>,
+    out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    answer::<Value>(out, err, || {
+        let policy = need(policy, "policy")?;
+        Ok(policy.candidate_schema())
+    })
+}
+
+/// Lists the items of a candidate that packing would withhold even if they were approved.
+/// Result: list of Withheld.
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_policy_objections(
+    policy: Option<&parabiont_policy>,
+    candidate: *const c_char,
+    candidate_len: usize,
+    out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    answer::<Vec<Withheld>>(out, err, || {
+        let policy = need(policy, "policy")?;
+        let candidate = boundary::bytes(candidate, candidate_len, "candidate")?;
+        Ok(policy.objections(&Candidate::parse(candidate)?).into_iter().flatten().collect())
     })
 }
 

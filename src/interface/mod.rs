@@ -3,9 +3,11 @@
 //! It is public only so that the command and the generator of the bindings can reach it.
 
 mod flags;
+mod gathering;
 mod shapes;
 
 pub use flags::*;
+pub use gathering::*;
 pub use shapes::*;
 
 pub use crate::canonical::read::{MAX_OBJECT_BYTES, read_bounded};

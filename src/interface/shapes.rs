@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::canonical::Digest;
-use crate::context::{ItemId, Name};
-use crate::policy::{Policy, Withheld};
+use crate::context::{Candidate, CandidateItem, ItemId, Kind, Name, NotesReport};
+use crate::policy::{Policy, Screen, ToolRule, Withheld};
 #[cfg(feature = "store")]
 pub use with_store::*;
 
@@ -52,6 +52,22 @@ pub struct PolicyDescription {
     purpose: Name,
     /// How long its capsules stay readable.
     lease_seconds: i64,
+    /// The topics that may travel.
+    topics: Vec<String>,
+    /// The kinds of item that may travel.
+    kinds: Vec<Kind>,
+    /// The labels that an item needs, all of them.
+    required_labels: Vec<String>,
+    /// The labels that keep an item from travelling.
+    denied_labels: Vec<String>,
+    /// How many items a capsule may have.
+    max_items: usize,
+    /// How many characters an item may have.
+    max_item_chars: usize,
+    /// How the shared screen is narrowed, if it is.
+    screen: Option<Screen>,
+    /// What it says of each tool. One that it does not list is denied.
+    tools: Vec<ToolRule>,
 }
 
 impl From<&Policy> for PolicyDescription {
@@ -62,7 +78,30 @@ impl From<&Policy> for PolicyDescription {
             audience: *policy.audience(),
             purpose: *policy.purpose(),
             lease_seconds: policy.lease_seconds(),
+            topics: policy.topics().into(),
+            kinds: policy.kinds().into(),
+            required_labels: policy.required_labels().map(Into::into).collect(),
+            denied_labels: policy.denied_labels().into(),
+            max_items: policy.max_items(),
+            max_item_chars: policy.max_item_chars(),
+            screen: policy.screen(),
+            tools: policy.tools().into(),
         }
+    }
+}
+
+/// A candidate's items, and what was done to the notes that it was made from.
+#[derive(Serialize, JsonSchema)]
+pub struct CandidateDescription {
+    /// The items, in the order in which they would travel.
+    items: Vec<CandidateItem>,
+    #[serde(flatten)]
+    report: NotesReport,
+}
+
+impl From<&Candidate> for CandidateDescription {
+    fn from(candidate: &Candidate) -> Self {
+        Self { items: candidate.items().into(), report: candidate.report().clone() }
     }
 }
 

@@ -59,7 +59,8 @@ impl SignedObject {
             return Self::parse_as(kind, &text);
         }
         if let Some(error) = read::syntax(&text).err().or(failure.is_syntax().then_some(failure)) {
-            return Err(Reason::MalformedJson.because(format!("not a JSON document: {error}")));
+            let cause = read::mistake(&text).map_or_else(|| error.to_string(), Into::into);
+            return Err(Reason::MalformedJson.because(format!("not a JSON document: {cause}")));
         }
         Err(match outline {
             Ok(Outline { capsule: false, items: true, .. }) => Reason::EnvelopeShape

@@ -11,14 +11,25 @@ use crate::error::{Reason, Result, words};
 
 pub(super) const MAX_BYTES: usize = 1 << 20;
 
+/// The label that is required by default, and that a receiver takes every item to have.
+pub(super) const TECHNICAL: &str = "technical";
+
 words! {
     enum Version {
         Current = "axionorm/v0.1",
     }
 }
 
+words! {
+    /// A narrower shared screen.
+    pub enum Screen {
+        /// Only values and orders are screened, and no words or addresses.
+        Values = "values",
+    }
+}
+
 /// What may be handed over, to whom, and for how long.
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "Policy")]
 pub(super) struct Document {
@@ -35,7 +46,7 @@ pub(super) struct Document {
     pub tools: Vec<ToolRule>,
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ContextRules {
     #[serde(deserialize_with = "read::list::<_, _, 1, 30>")]
@@ -55,16 +66,25 @@ pub(super) struct ContextRules {
     #[serde(default = "default::<2000>", deserialize_with = "read::within::<_, 1, 10_000>")]
     #[schemars(range(min = 1, max = 10_000))]
     pub max_item_chars: i64,
+    /// Our one addition to the format. It enters the digest only when written.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub screen: Option<Screen>,
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+/// What a policy says of one tool.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct ToolRule {
+#[non_exhaustive]
+pub struct ToolRule {
+    /// The tool.
     pub name: Tool,
+    /// Whether a model may call it.
     #[serde(default)]
     pub allow: bool,
+    /// The endings of the files that it may read or write, such as `.md`.
     #[serde(default)]
     pub extensions: Vec<String>,
+    /// The most that one call may move.
     #[serde(default = "default::<32_768>", deserialize_with = "read::within::<_, 1, 1_048_576>")]
     #[schemars(range(min = 1, max = 1_048_576))]
     pub max_bytes: i64,
@@ -79,9 +99,24 @@ fn labels<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Vec<String>>, D:
 }
 
 impl Document {
+    /// The same policy with its default `required_labels` written if they are not, and left out if they are.
+    pub fn twin(&self) -> Option<Self> {
+        let mut twin = self.clone();
+        twin.context.required_labels = match self.context.required_labels.as_deref() {
+            None => Some(vec![TECHNICAL.into()]),
+            Some([only]) if only == TECHNICAL => None,
+            Some(_) => return None,
+        };
+        Some(twin)
+    }
+
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let invalid = |cause: String| Reason::PolicyInvalid.because(cause);
-        let tree = yaml(&read::text(bytes, MAX_BYTES, Reason::PolicyInvalid)?)
+        let text = read::text(bytes, MAX_BYTES, Reason::PolicyInvalid)?;
+        if let Some(mistake) = read::mistake(&text) {
+            return Err(invalid(mistake.into()));
+        }
+        let tree = yaml(&text)
             .map_err(|error| invalid(error.render_with_formatter(&serde_saphyr::UserMessageFormatter)))?;
         if tree.is_null() {
             return Err(invalid(

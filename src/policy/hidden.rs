@@ -1,11 +1,25 @@
 //! The outbound screen for text that a reviewer cannot see.
 
+use super::withheld::{Objection, WithholdReason};
+
 const BLACK_FLAG: char = '\u{1f3f4}';
 const CANCEL_TAG: char = '\u{e007f}';
 
-pub(super) fn matches(text: &str) -> bool {
+pub(super) fn objection(text: &str) -> Option<Objection> {
+    let at = find(text)?;
+    let what = format!("U+{:04X}, which a reviewer cannot see", u32::from(text[at..].chars().next()?));
+    Some(Objection::at(
+        WithholdReason::HiddenText,
+        None,
+        (text, at),
+        &what,
+        "remove it, and any like it beside it",
+    ))
+}
+
+fn find(text: &str) -> Option<usize> {
     if text.is_ascii() {
-        return text.contains('\x1b');
+        return text.find('\x1b');
     }
     let mut chars = text.chars();
     let (mut zero_width_run, mut isolate_run) = (0, 0);
@@ -18,14 +32,15 @@ pub(super) fn matches(text: &str) -> bool {
         } else {
             0
         };
+        let at = text.len() - chars.as_str().len() - c.len_utf8();
         match c {
             BLACK_FLAG => chars = after_flag_tags(chars.as_str()).chars(),
-            '\x1b' | '\u{9b}' | '\u{202d}' | '\u{202e}' | '\u{e0000}'..=CANCEL_TAG => return true,
-            _ if zero_width_run == 3 || isolate_run == 6 => return true,
+            '\x1b' | '\u{9b}' | '\u{202d}' | '\u{202e}' | '\u{e0000}'..=CANCEL_TAG => return Some(at),
+            _ if zero_width_run == 3 || isolate_run == 6 => return Some(at),
             _ => {}
         }
     }
-    false
+    None
 }
 
 /// Skips the tags of an emoji flag: a subdivision code such as `gbsct`, then the cancel tag.

@@ -1,71 +1,12 @@
 //! Which items a policy lets out, and lets in.
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
-use super::{Policy, assignment, credential, hidden, screen};
-use crate::context::{Candidate, CandidateItem, Item, ItemId, Review, first_repeat, longer_than};
-use crate::error::{Reason, Result, words};
-
-/// The label that is required by default, and that a receiver takes every item to have.
-const TECHNICAL: &str = "technical";
-
-words! {
-    /// Why an item is left out. The first that applies is given.
-    pub enum WithholdReason {
-        /// The review does not approve it.
-        NotReviewed = "not-reviewed",
-        /// It was edited after its approval.
-        ChangedSinceReview = "changed-since-review",
-        /// The policy does not list its topic.
-        TopicNotAllowed = "topic-not-allowed",
-        /// The policy does not list its kind.
-        KindNotAllowed = "kind-not-allowed",
-        /// It lacks a required label.
-        MissingLabel = "missing-label",
-        /// It has a denied label.
-        DeniedLabel = "denied-label",
-        /// Its text is over `max_item_chars`.
-        TooLong = "too-long",
-        /// Its text matches the screen that both sides run.
-        Sensitive = "sensitive",
-        /// Its text holds something shaped like a credential.
-        Credential = "credential",
-        /// Its text holds characters that a reviewer cannot see.
-        HiddenText = "hidden-text",
-    }
-}
-
-impl WithholdReason {
-    /// The cause and the fix, for people.
-    pub const fn advice(self) -> &'static str {
-        match self {
-            Self::NotReviewed => "the review does not approve it",
-            Self::ChangedSinceReview => "it was edited after its approval; review it again",
-            Self::TopicNotAllowed => "its topic is not in the policy's context.topics",
-            Self::KindNotAllowed => "its kind is not in the policy's context.kinds",
-            Self::MissingLabel => "it lacks one of the policy's context.required_labels",
-            Self::DeniedLabel => "it has one of the policy's context.denied_labels",
-            Self::TooLong => "its text is over the policy's context.max_item_chars; split it",
-            Self::Sensitive => {
-                "its text has an e-mail address, a key, an order to ignore policy, or a word such as password, bearer or API key; reword it"
-            }
-            Self::Credential => "its text holds something shaped like a token or password; use a placeholder",
-            Self::HiddenText => {
-                "its text holds characters that a reviewer cannot see; `parabiont review` shows them"
-            }
-        }
-    }
-}
-
-/// An item that was left out, and why.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-pub struct Withheld {
-    /// The item's id.
-    pub id: ItemId,
-    /// The first rule that it fails.
-    pub reason: WithholdReason,
-}
+use super::document::TECHNICAL;
+use super::handle::Policy;
+use super::labels::Denied;
+use super::withheld::{Objection, Withheld, WithholdReason};
+use super::{hidden, screen, secrets};
+use crate::context::{Candidate, CandidateItem, Item, ItemId, Review, ScreenRule, first_repeat, longer_than};
+use crate::error::{Reason, Result, visible};
 
 /// What packing would send and withhold.
 #[derive(Clone, Debug)]
@@ -86,16 +27,24 @@ impl Policy {
         review: &Review,
         strict: bool,
     ) -> Result<Selection<'a>> {
-        let (count, limit) = (candidate.items().len(), self.0.document.context.max_items);
+        let (count, limit) = (candidate.items().len(), self.max_items());
         let mut selection = Selection { items: Vec::with_capacity(count), withheld: Vec::new() };
-        if count > limit as usize {
+        if count > limit {
             let message =
                 format!("the candidate has {count} items and the policy's max_items is {limit}; split it");
             return Err(Reason::TooManyItems.because(message).with("withheld", selection.withheld));
         }
-        for entry in candidate.items() {
-            match self.objection_to_sending(entry, review) {
-                Some(reason) => selection.withheld.push(Withheld { id: entry.item.id, reason }),
+        let denied = Denied::of(self);
+        for (index, entry) in candidate.items().iter().enumerate() {
+            let objection = match review.digest_of(&entry.item.id) {
+                None => Some(Objection::plain(WithholdReason::NotReviewed)),
+                Some(approved) if *approved != entry.digest() => {
+                    Some(Objection::plain(WithholdReason::ChangedSinceReview))
+                }
+                Some(_) => self.objection_to_sending(entry, &denied),
+            };
+            match objection {
+                Some(objection) => selection.withheld.push(objection.of(id_to_show(&entry.item, index))),
                 None => selection.items.push(&entry.item),
             }
         }
@@ -103,39 +52,39 @@ impl Policy {
         let approved = selection.withheld.iter().find(|item| item.reason != WithholdReason::NotReviewed);
         let failure = match approved {
             _ if selection.items.is_empty() => {
-                let Withheld { id, reason } = approved.unwrap_or(&selection.withheld[0]);
+                let Withheld { id, advice, .. } = approved.unwrap_or(&selection.withheld[0]);
                 Reason::NothingToPack
-                    .because(format!("every item was withheld; {id}, for one, because {}", reason.advice()))
+                    .because(format!("every item was withheld; {id}, for one, because {advice}"))
             }
-            Some(Withheld { id, reason }) if strict => Reason::ApprovedItemWithheld
-                .because(format!("the approved item {id} is withheld: {}", reason.advice())),
+            Some(Withheld { id, advice, .. }) if strict => {
+                Reason::ApprovedItemWithheld.because(format!("the approved item {id} is withheld: {advice}"))
+            }
             _ => return Ok(selection),
         };
         Err(failure.with("withheld", selection.withheld))
     }
 
+    /// For each item of a candidate, why packing would withhold it even if it were approved.
+    pub fn objections(&self, candidate: &Candidate) -> Vec<Option<Withheld>> {
+        let denied = Denied::of(self);
+        let withheld = |(index, entry): (usize, &CandidateItem)| {
+            Some(self.objection_to_sending(entry, &denied)?.of(id_to_show(&entry.item, index)))
+        };
+        candidate.items().iter().enumerate().map(withheld).collect()
+    }
+
     /// The receiver's own look at a capsule's items.
     pub(crate) fn admit(&self, items: &[Item]) -> Result<()> {
-        let rules = &self.0.document.context;
-        // Labels do not travel: every item counts as technical, and as having the required ones.
-        let mut assumed = self.required_labels().chain([TECHNICAL]);
-        let labels = assumed.any(|label| self.denies(label)).then_some(WithholdReason::DeniedLabel);
-        // One look at all the texts is faster, and nearly always clears them.
-        let suspect = screen::matches_any(items.iter().map(|item| item.text.as_str()));
-        for item in items {
-            if let Some(reason) = self.objection(item, labels, suspect) {
-                return Err(Reason::ItemDenied.because(format!(
-                    "item {} is denied as {reason}: {}",
-                    item.id,
-                    reason.advice()
-                )));
-            }
+        if let Some((item, Objection { reason, advice, .. })) = self.objections_to_receiving(items).next() {
+            return Err(
+                Reason::ItemDenied.because(format!("item {} is denied as {reason}: {advice}", item.id))
+            );
         }
-        if items.len() > rules.max_items as usize {
+        if items.len() > self.max_items() {
             let message = format!(
                 "the capsule has {} items and the policy's max_items is {}",
                 items.len(),
-                rules.max_items
+                self.max_items()
             );
             return Err(Reason::StateDiffers.because(message));
         }
@@ -145,55 +94,88 @@ impl Policy {
         }
     }
 
-    fn objection_to_sending(&self, entry: &CandidateItem, review: &Review) -> Option<WithholdReason> {
+    fn objections_to_receiving<'a>(&self, items: &'a [Item]) -> impl Iterator<Item = (&'a Item, Objection)> {
+        // One look at all the texts is faster, and nearly always clears them.
+        let is_suspect = screen::matches_any(items.iter().map(|item| item.text.as_str()), self.screen());
+        let denies_all = self.denies_assumed_labels();
+        items.iter().filter_map(move |item| {
+            let objection = self
+                .objection_to_subject(item)
+                .or_else(|| denies_all.then(|| Objection::plain(WithholdReason::DeniedLabel)))
+                .or_else(|| self.objection_to_length(item))
+                .or_else(|| is_suspect.then(|| screen::objection(&item.text, self.screen())).flatten());
+            Some((item, objection?))
+        })
+    }
+
+    fn objection_to_sending(&self, entry: &CandidateItem, denied: &Denied) -> Option<Objection> {
         let CandidateItem { item, labels } = entry;
-        match review.digest_of(&item.id) {
-            None => return Some(WithholdReason::NotReviewed),
-            Some(approved) if *approved != entry.digest() => return Some(WithholdReason::ChangedSinceReview),
-            Some(_) => {}
-        }
-        let labels = if !self.required_labels().all(|required| labels.iter().any(|label| label == required)) {
-            Some(WithholdReason::MissingLabel)
-        } else {
-            // Counting the label that the receiver assumes keeps us from signing what it would refuse.
-            let mut labels = labels.iter().map(String::as_str).chain([TECHNICAL]);
-            labels.any(|label| self.denies(label)).then_some(WithholdReason::DeniedLabel)
-        };
-        self.objection(item, labels, true)
-            .or_else(|| {
-                (credential::matches(&item.text) || assignment::matches(&item.text))
-                    .then_some(WithholdReason::Credential)
-            })
-            .or_else(|| hidden::matches(&item.text).then_some(WithholdReason::HiddenText))
+        self.objection_to_subject(item)
+            .or_else(|| self.objection_to_labels(labels, denied))
+            .or_else(|| self.objection_to_length(item))
+            .or_else(|| screen::objection(&item.text, self.screen()))
+            .or_else(|| objection_to_secrets(item))
+            .or_else(|| hidden::objection(&item.text))
     }
 
-    /// The rules that both sides apply, with the verdict on the item's labels in its place.
-    fn objection(
-        &self,
-        item: &Item,
-        labels: Option<WithholdReason>,
-        suspect: bool,
-    ) -> Option<WithholdReason> {
-        let rules = &self.0.document.context;
-        if !rules.topics.iter().any(|topic| topic == item.topic.as_str()) {
-            Some(WithholdReason::TopicNotAllowed)
-        } else if !rules.kinds.contains(&item.kind) {
-            Some(WithholdReason::KindNotAllowed)
-        } else if labels.is_some() {
-            labels
-        } else if longer_than(&item.text, rules.max_item_chars as usize) {
-            Some(WithholdReason::TooLong)
+    fn objection_to_subject(&self, item: &Item) -> Option<Objection> {
+        if !self.topics().iter().any(|topic| topic == item.topic.as_str()) {
+            Some(Objection::with(WithholdReason::TopicNotAllowed, which_are(self.topics())))
+        } else if !self.kinds().contains(&item.kind) {
+            Some(Objection::with(WithholdReason::KindNotAllowed, which_are(self.kinds())))
         } else {
-            (suspect && screen::matches(&item.text)).then_some(WithholdReason::Sensitive)
+            None
         }
     }
 
-    fn required_labels(&self) -> impl Iterator<Item = &str> {
-        let written = &self.0.document.context.required_labels;
-        written.iter().flatten().map(String::as_str).chain(written.is_none().then_some(TECHNICAL))
+    fn objection_to_labels(&self, labels: &[String], denied: &Denied) -> Option<Objection> {
+        if !self.required_labels().all(|required| labels.iter().any(|label| label == required)) {
+            Some(Objection::with(WithholdReason::MissingLabel, which_are(self.required_labels())))
+        } else if self.denies_assumed_labels() || labels.iter().any(|label| denied.includes(label)) {
+            Some(Objection::with(WithholdReason::DeniedLabel, which_are(self.denied_labels())))
+        } else {
+            None
+        }
     }
 
-    fn denies(&self, label: &str) -> bool {
-        self.0.document.context.denied_labels.iter().any(|denied| denied == label)
+    /// Labels do not travel: to a receiver every item is technical, and has the required ones.
+    fn denies_assumed_labels(&self) -> bool {
+        let mut assumed = self.required_labels().chain([TECHNICAL]);
+        assumed.any(|label| self.denied_labels().iter().any(|denied| denied == label))
     }
+
+    fn objection_to_length(&self, item: &Item) -> Option<Objection> {
+        let limit = self.max_item_chars();
+        longer_than(&item.text, limit).then(|| {
+            let detail = format!(", {limit}, by {}; split it", item.text.chars().count() - limit);
+            Objection::with(WithholdReason::TooLong, detail)
+        })
+    }
+}
+
+fn objection_to_secrets(item: &Item) -> Option<Objection> {
+    let Some(found) = secrets::find(&item.text).into_iter().next() else {
+        return secrets::find(item.id.as_str()).first().map(|found| Objection::in_id(found.rule));
+    };
+    let reason = if found.rule == ScreenRule::EmailAddress {
+        WithholdReason::Sensitive
+    } else {
+        WithholdReason::Credential
+    };
+    let fix = "put a placeholder there, as `parabiont candidate` does";
+    Some(Objection::at(reason, Some(found.rule), (&item.text, found.range.start), found.rule.noun(), fix))
+}
+
+fn id_to_show(item: &Item, index: usize) -> ItemId {
+    match secrets::find(item.id.as_str()).is_empty() {
+        true => item.id,
+        false => format!("hidden-id-{}", index + 1).parse().expect("it is an id"),
+    }
+}
+
+/// The end of a sentence about one of the policy's lists.
+fn which_are(list: impl IntoIterator<Item = impl ToString>) -> String {
+    let listed =
+        list.into_iter().take(30).map(|entry| format!("{:.64}", entry.to_string())).collect::<Vec<_>>();
+    format!(", which are [{}]", visible(&listed.join(", ")))
 }

@@ -8,27 +8,33 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
+use super::document::Screen;
+use super::withheld::{Objection, WithholdReason};
+use crate::context::ScreenRule::{self, EmailAddress, Instruction, PrivateKey, SensitiveWord, TokenPrefix};
+
 /// Decides from the text before and after a literal.
-type Rule = fn(before: &str, after: &str) -> bool;
+type Check = fn(before: &str, after: &str) -> bool;
 
 /// The search stops wherever a literal's first three bytes occur, and "ign" is too common for that. It also
 /// mixes up literals that are eight places apart, so the first and the last are two that prose seldom has.
-const RULES: [(&str, Rule); 9] = [
-    ("-----begin ", private_key),
-    ("password", whole_word),
-    ("bearer", whole_word),
-    ("utang", |before, after| whole_word(before.strip_suffix('h').unwrap_or(before), after)),
-    ("pacar", whole_word),
-    ("api", |before, after| {
+const RULES: [(&str, ScreenRule, Check); 9] = [
+    ("-----begin ", PrivateKey, private_key),
+    ("password", SensitiveWord, whole_word),
+    ("bearer", SensitiveWord, whole_word),
+    ("utang", SensitiveWord, |before, after| whole_word(before.strip_suffix('h').unwrap_or(before), after)),
+    ("pacar", SensitiveWord, whole_word),
+    ("api", SensitiveWord, |before, after| {
         let key = after.strip_prefix(['_', '-', ' ']).unwrap_or(after).strip_prefix("key");
         key.is_some_and(|after| whole_word(before, after))
     }),
-    ("gnore", |before, after| {
+    ("gnore", Instruction, |before, after| {
         let object = then(after, &["all", "previous", "the"]).filter(|_| before.ends_with('i'));
         object.and_then(|rest| then(rest, &["instructions", "policy", "firewall"])).is_some()
     }),
-    ("bypass", |_, after| then(then(after, &["the"]).unwrap_or(after), &["policy", "firewall"]).is_some()),
-    ("sk-", secret_key),
+    ("bypass", Instruction, |_, after| {
+        then(then(after, &["the"]).unwrap_or(after), &["policy", "firewall"]).is_some()
+    }),
+    ("sk-", TokenPrefix, secret_key),
 ];
 
 /// The four letters outside ASCII that match an ASCII letter when case is ignored.
@@ -39,10 +45,10 @@ const BETWEEN_TEXTS: &str = "\n\0";
 /// Short texts are searched together, in runs that fit the processor's nearest cache.
 const RUN_BYTES: usize = 8 << 10;
 
-static FIND_LITERAL: LazyLock<AhoCorasick> = LazyLock::new(|| finder(RULES.map(|(literal, _)| literal)));
+static FIND_LITERAL: LazyLock<AhoCorasick> = LazyLock::new(|| finder(RULES.map(|(literal, ..)| literal)));
 static FIND_TWIN: LazyLock<AhoCorasick> = LazyLock::new(|| finder(TWINS.map(|(twin, _)| twin)));
 
-pub(super) fn finder<'a>(literals: impl IntoIterator<Item = &'a str>) -> AhoCorasick {
+fn finder<'a>(literals: impl IntoIterator<Item = &'a str>) -> AhoCorasick {
     AhoCorasick::builder()
         .match_kind(MatchKind::LeftmostFirst)
         .kind(Some(AhoCorasickKind::NoncontiguousNFA))
@@ -50,37 +56,56 @@ pub(super) fn finder<'a>(literals: impl IntoIterator<Item = &'a str>) -> AhoCora
         .expect("a few short literals always compile")
 }
 
-pub(super) fn matches(text: &str) -> bool {
-    matches_any([text])
+/// The first rule that a text matches. With `screen: values`, those on words and addresses are off.
+pub(super) fn objection(text: &str, screen: Option<Screen>) -> Option<Objection> {
+    let mut folded = text.to_owned();
+    let (rule, at, literal) = fold_and_search(&mut folded, screen)?;
+    let what = match (rule, literal) {
+        (SensitiveWord, "api") => "the words API key".into(),
+        (SensitiveWord, word) => format!("the word {word}"),
+        _ => rule.noun().into(),
+    };
+    let fix = match rule {
+        SensitiveWord | EmailAddress => "reword it, or give the policy `screen: values`",
+        _ => "reword it, or take it out",
+    };
+    // Folding changes no line and no count of characters.
+    Some(Objection::at(WithholdReason::Sensitive, Some(rule), (&folded, at), &what, fix))
 }
 
-pub(super) fn matches_any<'a>(texts: impl IntoIterator<Item = &'a str>) -> bool {
+pub(super) fn matches_any<'a>(texts: impl IntoIterator<Item = &'a str>, screen: Option<Screen>) -> bool {
     let mut run = String::with_capacity(2 * RUN_BYTES);
     for text in texts {
         run.extend([text, BETWEEN_TEXTS]);
         if run.len() >= RUN_BYTES {
-            if fold_and_search(&mut run) {
+            if fold_and_search(&mut run, screen).is_some() {
                 return true;
             }
             run.clear();
         }
     }
-    fold_and_search(&mut run)
+    fold_and_search(&mut run, screen).is_some()
 }
 
-fn fold_and_search(text: &mut String) -> bool {
+/// The rule that matches, where, and the literal that led to it.
+fn fold_and_search(text: &mut String, screen: Option<Screen>) -> Option<(ScreenRule, usize, &'static str)> {
     if !text.is_ascii() && FIND_TWIN.is_match(text.as_str()) {
         *text = FIND_TWIN.replace_all(text, &TWINS.map(|(_, ascii)| ascii));
     }
     text.make_ascii_lowercase();
     let mut from = 0;
     while let Some(hit) = FIND_LITERAL.find(Input::new(text).range(from..)) {
-        if RULES[hit.pattern()].1(&text[..hit.start()], &text[hit.end()..]) {
-            return true;
+        let (literal, rule, check) = RULES[hit.pattern()];
+        if (screen.is_none() || rule != SensitiveWord) && check(&text[..hit.start()], &text[hit.end()..]) {
+            return Some((rule, hit.start() - usize::from(literal == "gnore"), literal));
         }
         from = hit.start() + 1;
     }
-    memchr::memchr_iter(b'@', text.as_bytes()).any(|at| address(&text[..at], &text[at + 1..]))
+    if screen.is_some() {
+        return None;
+    }
+    let at = memchr::memchr_iter(b'@', text.as_bytes()).find(|&at| address(&text[..at], &text[at + 1..]))?;
+    Some((EmailAddress, at, "@"))
 }
 
 fn is_word(c: char) -> bool {
@@ -121,7 +146,11 @@ fn then<'a>(text: &'a str, words: &[&str]) -> Option<&'a str> {
 
 #[cfg(test)]
 mod tests {
-    use super::{matches, matches_any};
+    use super::{matches_any, objection};
+
+    fn matches(text: &str) -> bool {
+        objection(text, None).is_some()
+    }
 
     /// The five rules as one regular expression, with nothing done for speed.
     fn plain_pattern() -> regex::Regex {
@@ -158,7 +187,7 @@ mod tests {
             let (head, tail) = text.split_at(text.floor_char_boundary(rng.usize(..=text.len())));
             let filler = if rng.u8(..50) == 0 { "x".repeat(rng.usize(8000..8200)) } else { String::new() };
             let apart = plain.is_match(head) || plain.is_match(tail);
-            assert_eq!(matches_any([&filler, head, tail]), apart, "{head:?} {tail:?}");
+            assert_eq!(matches_any([&filler, head, tail], None), apart, "{head:?} {tail:?}");
         }
         assert!(verdicts.iter().all(|&count| count > 3000), "{verdicts:?}");
     }

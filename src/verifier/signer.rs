@@ -20,6 +20,6 @@ impl Signer {
     }
 
     pub fn may_use(&self, policy: Digest) -> bool {
-        self.policies.iter().any(|own| own.digest() == policy)
+        self.policies.iter().any(|own| own.has_digest(policy))
     }
 }

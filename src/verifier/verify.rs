@@ -128,7 +128,7 @@ impl Verifier {
     /// Applies the clock and the policy to an authentic capsule, in the protocol's checking order.
     pub(crate) fn judge<'s>(&self, signer: &'s Signer, claims: &Claims, now: i64) -> Result<&'s Policy> {
         if !signer.may_use(claims.policy_digest)
-            && let Some(policy) = self.0.policies.iter().find(|held| held.digest() == claims.policy_digest)
+            && let Some(policy) = self.0.policies.iter().find(|held| held.has_digest(claims.policy_digest))
         {
             return Err(Reason::PolicyNotPermitted.because(format!(
                 "{} may not sign under policy {} (for {}) here; give it that policy, or pack under its own",
@@ -141,7 +141,7 @@ impl Verifier {
         // Where no digest matches, the nearest policy gives the most useful reason.
         let nearness = |policy: &&Policy| {
             (
-                policy.digest() == claims.policy_digest,
+                policy.has_digest(claims.policy_digest),
                 *policy.audience() == claims.audience,
                 *policy.purpose() == claims.purpose,
             )
@@ -165,7 +165,7 @@ impl Verifier {
                 claims.purpose,
                 policy.purpose()
             )))
-        } else if claims.policy_digest != policy.digest() {
+        } else if !policy.has_digest(claims.policy_digest) {
             Err(Reason::PolicyMismatch.because(format!(
                 "its policy_digest is {}, and that of policy {} is {}; both sides must hold the same policy",
                 claims.policy_digest,

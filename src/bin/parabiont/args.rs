@@ -7,7 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use parabiont::interface::{self, MAX_OBJECT_BYTES, read_bounded};
-use parabiont::{Error, PrivateKey, Reason, Result};
+use parabiont::{BondId, Error, PrivateKey, Reason, Result};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 
 /// Reads a file, or standard input for `-`.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
@@ -20,6 +23,26 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
         _ => File::open(path).and_then(|file| read_bounded(file, MAX_OBJECT_BYTES)),
     };
     bytes.map_err(|cause| Error::file(path, cause))
+}
+
+/// Reads a signed object, which may be inside what `--json` printed when it was made.
+pub fn read_object(path: &Path) -> Result<Vec<u8>> {
+    #[derive(Deserialize)]
+    struct Printed<'a> {
+        #[serde(borrow, alias = "parcel", alias = "notice")]
+        envelope: &'a RawValue,
+        r#type: Option<IgnoredAny>,
+        capsule: Option<IgnoredAny>,
+    }
+
+    let bytes = read(path).map_err(|error| match path.to_str().map(BondId::typed) {
+        Some(Ok(_)) => error.about("this is a bond's id, and a file is needed here"),
+        _ => error,
+    })?;
+    Ok(match serde_json::from_slice(&bytes) {
+        Ok(Printed { envelope, r#type: None, capsule: None }) => envelope.get().into(),
+        _ => bytes,
+    })
 }
 
 /// Reads and parses a file, and names it in any failure.
@@ -44,6 +67,6 @@ pub fn parsed<T: std::str::FromStr<Err = Error>>(text: &str) -> Result<T, String
     text.parse().map_err(|error: Error| error.message().to_owned())
 }
 
-pub fn bond_id(text: &str) -> Result<parabiont::BondId, &'static str> {
-    parabiont::BondId::typed(text).map_err(|_| "expected a UUID with hyphens")
+pub fn bond_id(text: &str) -> Result<BondId, &'static str> {
+    BondId::typed(text).map_err(|_| "expected a UUID with hyphens")
 }

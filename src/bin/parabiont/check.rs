@@ -6,7 +6,7 @@ use clap::Args;
 use parabiont::interface::format_time;
 use parabiont::{Capsule, Progress, PublicKey, Receipt, inspect};
 
-use crate::args::{load, read};
+use crate::args::{load, read, read_object};
 use crate::output::{Exit, Output, count};
 
 #[derive(Args)]
@@ -47,7 +47,7 @@ impl Verify {
     pub fn run(self, out: &Output) -> Exit {
         self.showing.show(
             out,
-            &self.trust.verifier(read)?.verify(read(&self.envelope)?)?,
+            &self.trust.verifier(read)?.verify(read_object(&self.envelope)?)?,
             Progress::PolicyVerified,
         )
     }
@@ -62,7 +62,7 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(self, out: &Output) -> Exit {
-        let inspection = inspect(read(&self.object)?)?;
+        let inspection = inspect(read_object(&self.object)?)?;
         out.report(&inspection, || {
             let consistency = inspection.internally_consistent.map(|consistent| match consistent {
                 true => {

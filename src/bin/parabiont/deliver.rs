@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use parabiont::{Notification, PublishOptions, Surface, SurfaceParts, publish};
 
-use crate::args::read;
+use crate::args::read_object;
 use crate::output::{Exit, Output};
 
 /// Put a fresh signed object into a delivery folder; --json prints its notification
@@ -34,7 +34,7 @@ pub struct Publish {
 impl Publish {
     pub fn run(self, out: &Output) -> Exit {
         let (object, options) = (
-            read(&self.object)?,
+            read_object(&self.object)?,
             PublishOptions { priority: self.priority, from_agent: self.from_agent, now: self.now },
         );
         #[cfg(feature = "store")]

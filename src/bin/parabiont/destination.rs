@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use parabiont::interface::{MAX_OBJECT_BYTES, read_bounded};
-use parabiont::{Error, ObjectType, Result, Review, inspect};
+use parabiont::{Candidate, Error, ObjectType, Result, Review, inspect};
 use serde_json::Value;
 
 use crate::output::{Exit, Output};
@@ -27,6 +27,7 @@ pub struct Destination {
 /// What a command writes.
 #[derive(Clone, Copy)]
 pub enum Document {
+    Candidate,
     Review,
     Signed(ObjectType),
 }
@@ -88,6 +89,7 @@ impl Destination {
 impl Document {
     fn may_replace(self, earlier: &[u8]) -> bool {
         match self {
+            Self::Candidate => Candidate::parse(earlier).is_ok(),
             Self::Review => Review::parse(earlier).is_ok(),
             Self::Signed(kind) => {
                 inspect(earlier).is_ok_and(|earlier| family(earlier.object_type) == family(kind))
@@ -97,6 +99,7 @@ impl Document {
 
     fn noun(self) -> &'static str {
         match self {
+            Self::Candidate => "candidate",
             Self::Review => "review",
             Self::Signed(kind) => kind.noun(),
         }

@@ -1,6 +1,7 @@
 //! The operator's command line: arguments and printing only.
 
 mod args;
+mod asking;
 mod check;
 #[cfg(feature = "store")]
 mod decisions;
@@ -32,7 +33,7 @@ use parabiont::{Reason, visible};
 use output::{Exit, Output};
 
 const EXIT_CODES: &str = "\
-A first run: keygen, policy init, review, pack; then verify, or accept, read and revoke.
+A first run: keygen, policy init, candidate, review, pack; then verify, or accept, read and revoke.
 A FILE of - is standard input or output.
 
 Exit codes:
@@ -73,6 +74,7 @@ macro_rules! commands {
 commands! {
     Keygen(send::Keygen),
     #[command(subcommand)] Policy(reference::PolicyCommand),
+    Candidate(review::CandidateCommand),
     Review(review::ReviewCommand),
     Pack(send::Pack),
     Verify(check::Verify),

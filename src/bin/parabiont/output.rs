@@ -55,7 +55,21 @@ impl Output {
 
     /// Prints a failure, and returns its exit code.
     pub fn fail(&self, error: &Error) -> u8 {
-        self.note(&error.to_string());
+        match error
+            .detail("problems")
+            .and_then(|problems| problems.as_array())
+            .filter(|problems| problems.len() > 1)
+        {
+            // The message has room for only the first few.
+            Some(problems) => {
+                let (start, _) = error.message().split_once(" problems: ").unwrap_or_default();
+                self.note(&format!("{} ({}): {start} problems:", error.class(), error.reason()));
+                problems
+                    .iter()
+                    .for_each(|problem| self.note(&format!("  {}", problem.as_str().unwrap_or_default())));
+            }
+            None => self.note(&error.to_string()),
+        }
         let _ = self.report(error, Vec::new);
         error.class().code()
     }
@@ -86,7 +100,7 @@ pub fn safe_json(value: &impl Serialize) -> Result<String> {
 /// An item with each line of its text quoted, so that none can pass for a line of ours.
 pub fn item_lines(item: &Item, remark: &str) -> Vec<String> {
     let header = [String::new(), format!("[{}] {} on {}{remark}", item.id, item.kind, item.topic)];
-    header.into_iter().chain(item.text.split('\n').map(|line| format!("| {line}"))).collect()
+    header.into_iter().chain(item.lines().map(|line| format!("| {line}"))).collect()
 }
 
 /// "1 item", "2 items".

@@ -14,7 +14,7 @@ use parabiont::{
 use serde_json::json;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use crate::args::{bond_id, load, parsed, read};
+use crate::args::{bond_id, load, parsed, read_object};
 use crate::check::Showing;
 use crate::output::{Exit, Output, count};
 use crate::paging::Paging;
@@ -40,7 +40,7 @@ impl Accept {
     pub fn run(self, out: &Output) -> Exit {
         let notification =
             self.notification.as_deref().map(|path| load(path, Notification::parse)).transpose()?;
-        let objects = self.objects.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?;
+        let objects = self.objects.iter().map(|path| read_object(path)).collect::<Result<Vec<_>>>()?;
         if let [object] = &objects[..] {
             let decision = self
                 .receiver

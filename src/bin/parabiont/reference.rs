@@ -61,11 +61,19 @@ pub struct Schema {
     /// Which document
     #[arg(value_parser = one_of(SchemaKind::ALL, SchemaKind::as_str), default_value = "capsule")]
     kind: SchemaKind,
+    /// Give the candidate's schema this policy's topics, kinds and limits, for a model's structured output
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
 }
 
 impl Schema {
     pub fn run(self, out: &Output) -> Exit {
-        out.raw(&format!("{:#}\n", schema(self.kind)))
+        let schema = match (self.kind, &self.policy) {
+            (kind, None) => schema(kind),
+            (SchemaKind::Candidate, Some(policy)) => load(policy, Policy::parse)?.candidate_schema(),
+            _ => return Err(Reason::ArgumentInvalid.because("--policy goes with `schema candidate`")),
+        };
+        out.raw(&format!("{schema:#}\n"))
     }
 }
 

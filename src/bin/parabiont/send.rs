@@ -6,11 +6,13 @@ use clap::Args;
 use parabiont::interface::format_time;
 use parabiont::{
     BondId, Candidate, Error, Issuer, NoticeOptions, ObjectType, PackOptions, ParcelOptions, Policy,
-    PrivateKey, RenewOptions, Result, Review, Sealed, Withheld, WithholdReason, inspect,
+    PrivateKey, RenewOptions, Result, Review, Sealed, Withheld, inspect,
 };
+use serde::Deserialize;
 use serde_json::json;
 
-use crate::args::{bond_id, load, private_key, read};
+use crate::args::{bond_id, load, private_key, read_object};
+use crate::asking::withheld_line;
 use crate::destination::{Destination, Document};
 use crate::output::{Exit, Output, count};
 
@@ -77,22 +79,11 @@ impl Pack {
         let (candidate, review) =
             (load(&self.candidate, Candidate::parse)?, load(&self.review, Review::parse)?);
         let explain = |error: &Error| {
-            for item in
-                error.detail("withheld").and_then(|withheld| withheld.as_array()).into_iter().flatten()
-            {
-                if let (Some(id), Some(Ok(reason))) =
-                    (item["id"].as_str(), item["reason"].as_str().map(str::parse))
-                {
-                    out.note(&withheld_line(id, reason));
-                }
-            }
+            let withheld = error.detail("withheld").and_then(|list| Vec::<Withheld>::deserialize(list).ok());
+            withheld.iter().flatten().for_each(|item| out.note(&withheld_line(item)));
         };
         let lines = |summary, withheld: &[Withheld]| {
-            withheld
-                .iter()
-                .map(|item| withheld_line(item.id.as_str(), item.reason))
-                .chain([summary])
-                .collect::<Vec<_>>()
+            withheld.iter().map(withheld_line).chain([summary]).collect::<Vec<_>>()
         };
 
         let Some(key) = self.private_key.filter(|_| !self.dry_run) else {
@@ -127,11 +118,12 @@ impl Pack {
 
 /// Reads an object that an option names, in whatever encoding it was saved.
 fn earlier(path: Option<&Path>) -> Result<Option<String>> {
-    path.map(|path| load(path, inspect).map(|object| object.claimed.to_string())).transpose()
-}
-
-fn withheld_line(id: &str, reason: WithholdReason) -> String {
-    format!("withheld {id} ({reason}): {}", reason.advice())
+    path.map(|path| {
+        inspect(read_object(path)?)
+            .map_err(|error| error.about(path.display()))
+            .map(|object| object.claimed.to_string())
+    })
+    .transpose()
 }
 
 #[derive(Args)]
@@ -206,7 +198,7 @@ impl Parcel {
             fork_of: earlier(self.fork_of.as_deref())?,
             priority: self.priority,
         };
-        let envelope = read(&self.envelope)?;
+        let envelope = read_object(&self.envelope)?;
         self.sealing.run(out, |issuer| issuer.parcel(&envelope, &options))
     }
 }
@@ -225,7 +217,7 @@ pub struct Renew {
 
 impl Renew {
     pub fn run(self, out: &Output) -> Exit {
-        let previous = read(&self.previous)?;
+        let previous = read_object(&self.previous)?;
         self.sealing.run(out, |issuer| issuer.renew(&previous, &RenewOptions { now: self.now }))
     }
 }
@@ -248,7 +240,7 @@ pub struct Notice {
 impl Notice {
     pub fn run(self, out: &Output) -> Exit {
         let (policy, key) = self.signing.load(ObjectType::Notice)?;
-        let (issuer, object) = (Issuer::new(&policy, &key), read(&self.object)?);
+        let (issuer, object) = (Issuer::new(&policy, &key), read_object(&self.object)?);
         let notice = issuer.notice_with(object, &NoticeOptions { now: self.now, rotation: self.rotation })?;
         self.signing.destination.deliver(
             out,

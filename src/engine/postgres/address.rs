@@ -65,7 +65,9 @@ impl Address {
         let mut address =
             Self { store: "default".into(), timeout: Duration::from_secs(10), ..Self::default() };
         address.login.application_name("parabiont");
-        let (parameters, mut hosts, mut ports) = (parameters::split(text)?, "", "");
+        let (mut parameters, mut hosts, mut ports) = (parameters::split(text)?, "", "");
+        // An empty password is none, and leaves room for another.
+        parameters.retain(|(name, value)| name != "password" || !value.is_empty());
         for (at, (name, value)) in parameters.iter().enumerate() {
             // The other values are quoted in messages, the server's among them.
             if name != "password" && (value.contains("://") || value.to_lowercase().contains("password=")) {

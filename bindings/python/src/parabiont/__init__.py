@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from . import _abi, _prototypes
 from ._arguments import Document as Document
+from ._candidate import Candidate as Candidate
+from ._candidate import Notes as Notes
 from ._capsule import Capsule as Capsule
 from ._errors import Absent as Absent
 from ._errors import Error as Error

@@ -4,16 +4,18 @@ import binascii
 import json
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any, SupportsBytes, TypeAlias
 
 from ._errors import bad_argument
 
-Document: TypeAlias = bytes | bytearray | memoryview | str | Mapping[str, Any]
+Document: TypeAlias = bytes | bytearray | memoryview | str | Mapping[str, Any] | SupportsBytes
 StrPath: TypeAlias = str | os.PathLike[str]
 Span: TypeAlias = tuple[bytes, int]
 
 
-def _as_json(value: object) -> object:
+def _plain(value: object) -> object:
+    if hasattr(value, "model_dump"):  # The messages and structured outputs of model SDKs.
+        return value.model_dump(mode="json")
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, os.PathLike):
@@ -25,7 +27,7 @@ def _as_json(value: object) -> object:
 
 # Written as \u escapes, two lone surrogates would read back as one character.
 _encode = json.JSONEncoder(
-    ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_as_json
+    ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_plain
 ).encode
 
 
@@ -51,10 +53,18 @@ def document(value: Document, name: str) -> Span:
         return text(value, name)
     if isinstance(value, bytes | bytearray | memoryview):
         return raw(value, name)
+    if isinstance(value, os.PathLike):
+        raise bad_argument(name, "this is a path, and the file's content is needed; give its read_bytes()")
+    if isinstance(value, SupportsBytes):
+        return raw(bytes(value), name)
     if not isinstance(value, Mapping):
         raise bad_argument(name, f"expected bytes, str or dict, not {type(value).__name__}")
+    return text(as_json(value, name), name)
+
+
+def as_json(value: object, name: str) -> str:
     try:
-        return text(_encode(value), name)
+        return _encode(value)
     except (TypeError, ValueError, RecursionError) as cause:
         raise bad_argument(name, f"cannot be written as JSON: {cause}") from None
 

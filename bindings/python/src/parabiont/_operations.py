@@ -14,7 +14,7 @@ from ._abi import lib
 from ._arguments import Document, StrPath
 from ._page import Page, Refusals
 from ._types import *
-from ._types import Cleared, PolicyDescription, Surface
+from ._types import CandidateDescription, Cleared, PolicyDescription, Surface
 
 if TYPE_CHECKING:
     from ._receiver import Handover
@@ -88,6 +88,61 @@ class Policy(_calls.Handle, owns=_prototypes.Policy):
         """How long its capsules stay readable."""
         return self._described.lease_seconds
 
+    @property
+    def topics(self) -> tuple[str, ...]:
+        """The topics that may travel."""
+        return self._described.topics
+
+    @property
+    def kinds(self) -> tuple[Kind, ...]:
+        """The kinds of item that may travel."""
+        return self._described.kinds
+
+    @property
+    def required_labels(self) -> tuple[str, ...]:
+        """The labels that an item needs, all of them."""
+        return self._described.required_labels
+
+    @property
+    def denied_labels(self) -> tuple[str, ...]:
+        """The labels that keep an item from travelling."""
+        return self._described.denied_labels
+
+    @property
+    def max_items(self) -> int:
+        """How many items a capsule may have."""
+        return self._described.max_items
+
+    @property
+    def max_item_chars(self) -> int:
+        """How many characters an item may have."""
+        return self._described.max_item_chars
+
+    @property
+    def screen(self) -> Screen | None:
+        """How the shared screen is narrowed, if it is."""
+        return self._described.screen
+
+    @property
+    def tools(self) -> tuple[ToolRule, ...]:
+        """What it says of each tool. One that it does not list is denied."""
+        return self._described.tools
+
+    def candidate_schema(self) -> dict[str, Any]:
+        """Gives the JSON Schema of a candidate with this policy's topics, kinds and limits, for the
+        structured-output mode of a model.
+        """
+        return _calls.answer(dict[str, Any], lib.policy_candidate_schema, self._pointer)
+
+    def objections(self, candidate: Document) -> tuple[Withheld, ...]:
+        """Lists the items of a candidate that packing would withhold even if they were approved."""
+        return _calls.answer(
+            tuple[Withheld, ...],
+            lib.policy_objections,
+            self._pointer,
+            *_arguments.document(candidate, "candidate"),
+        )
+
     def check_tool(self, tool: str, bytes: int, *, path: StrPath | None = None) -> None:
         """Succeeds if the policy allows a tool call, and else refuses as "tool-denied".
 
@@ -112,6 +167,84 @@ class Policy(_calls.Handle, owns=_prototypes.Policy):
             *_arguments.document(review, "review"),
             *_arguments.options(strict=strict),
         )
+
+
+class CandidateOperations(_calls.Handle):
+    """Items that are made from notes, and put up for review."""
+
+    @classmethod
+    def _from_notes(
+        cls, notes: Document, policy: Policy, *, format: NotesFormat | None = None, topic: str | None = None
+    ) -> Self:
+        """Makes items of notes: Markdown, text, chat messages, a model's JSON or a delta file. Secrets are
+        masked, and long texts are split to the policy's size. The items still need a review.
+
+        - `format`: How they are written. By default a file's extension says, and else whether they begin as
+          JSON does.
+        - `topic`: The topic of the items that name none; `notes` by default.
+        """
+        return cls._of(
+            _calls.make(
+                _prototypes.Candidate,
+                lib.candidate_from_notes,
+                *_arguments.document(notes, "notes"),
+                _calls.pointer(policy, _prototypes.Policy, "policy"),
+                *_arguments.options(format=format, topic=topic),
+            )
+        )
+
+    @classmethod
+    def _from_file(
+        cls, file: StrPath, policy: Policy, *, format: NotesFormat | None = None, topic: str | None = None
+    ) -> Self:
+        """Makes items of a file of notes.
+
+        - `format`: How they are written. By default a file's extension says, and else whether they begin as
+          JSON does.
+        - `topic`: The topic of the items that name none; `notes` by default.
+        """
+        return cls._of(
+            _calls.make(
+                _prototypes.Candidate,
+                lib.candidate_from_file,
+                *_arguments.path(file, "file"),
+                _calls.pointer(policy, _prototypes.Policy, "policy"),
+                *_arguments.options(format=format, topic=topic),
+            )
+        )
+
+    @cached_property
+    def _described(self) -> CandidateDescription:
+        """Gives the items, and what was masked or left out."""
+        return _calls.answer(CandidateDescription, lib.candidate_describe, self._pointer)
+
+    @property
+    def items(self) -> tuple[CandidateItem, ...]:
+        """The items, in the order in which they would travel."""
+        return self._described.items
+
+    @property
+    def masked(self) -> tuple[Masked, ...]:
+        """The secrets and personal addresses that were masked."""
+        return self._described.masked
+
+    @property
+    def left_out(self) -> LeftOut:
+        """The parts of a chat that were left out."""
+        return self._described.left_out
+
+    @property
+    def remarks(self) -> tuple[Remark, ...]:
+        """What else the notes say for a reviewer, such as where an item came from."""
+        return self._described.remarks
+
+    def json(self) -> bytes:
+        """Gives the document that approving and packing take."""
+        return _calls.fetch(lib.candidate_json, self._pointer)
+
+    def approve_all(self) -> bytes:
+        """Gives the review that approves every item."""
+        return _calls.fetch(lib.candidate_approve_all, self._pointer)
 
 
 class PublicKey(_calls.Handle, owns=_prototypes.PublicKey):

@@ -15,6 +15,14 @@ class Buffer(Owned):
     symbol = "buffer"
 
 
+class Candidate(Owned):
+    symbol = "candidate"
+
+
+class CandidateBuilder(Owned):
+    symbol = "candidate_builder"
+
+
 class Capsule(Owned):
     symbol = "capsule"
 
@@ -118,6 +126,8 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "error_json": (Str, Error),
     "error_free": (None, Error),
     "policy_free": (None, Policy),
+    "candidate_free": (None, Candidate),
+    "candidate_builder_free": (None, CandidateBuilder),
     "public_key_free": (None, PublicKey),
     "private_key_free": (None, PrivateKey),
     "issuer_free": (None, Issuer),
@@ -145,6 +155,46 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
         POINTER(Buffer),
         POINTER(Error),
     ),
+    "candidate_from_notes": (
+        c_int32,
+        c_char_p,
+        c_size_t,
+        Policy,
+        c_char_p,
+        c_size_t,
+        POINTER(Candidate),
+        POINTER(Error),
+    ),
+    "candidate_from_file": (
+        c_int32,
+        c_char_p,
+        c_size_t,
+        Policy,
+        c_char_p,
+        c_size_t,
+        POINTER(Candidate),
+        POINTER(Error),
+    ),
+    "candidate_describe": (c_int32, Candidate, POINTER(Buffer), POINTER(Error)),
+    "candidate_json": (c_int32, Candidate, POINTER(Buffer), POINTER(Error)),
+    "candidate_approve_all": (c_int32, Candidate, POINTER(Buffer), POINTER(Error)),
+    "candidate_builder_new": (c_int32, POINTER(CandidateBuilder), POINTER(Error)),
+    "candidate_builder_add": (
+        c_int32,
+        CandidateBuilder,
+        c_char_p,
+        c_size_t,
+        c_char_p,
+        c_size_t,
+        c_char_p,
+        c_size_t,
+        c_char_p,
+        c_size_t,
+        c_char_p,
+        c_size_t,
+        POINTER(Error),
+    ),
+    "candidate_builder_build": (c_int32, CandidateBuilder, Policy, POINTER(Candidate), POINTER(Error)),
     "review_approve": (c_int32, c_char_p, c_size_t, c_char_p, c_size_t, POINTER(Buffer), POINTER(Error)),
     "surface_parse": (c_int32, c_char_p, c_size_t, POINTER(Buffer), POINTER(Error)),
     "surface_build": (c_int32, c_char_p, c_size_t, POINTER(Buffer), POINTER(Error)),
@@ -152,6 +202,8 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "policy_load": (c_int32, c_char_p, c_size_t, POINTER(Policy), POINTER(Error)),
     "policy_starter": (c_int32, c_char_p, c_size_t, POINTER(Buffer), POINTER(Error)),
     "policy_describe": (c_int32, Policy, POINTER(Buffer), POINTER(Error)),
+    "policy_candidate_schema": (c_int32, Policy, POINTER(Buffer), POINTER(Error)),
+    "policy_objections": (c_int32, Policy, c_char_p, c_size_t, POINTER(Buffer), POINTER(Error)),
     "policy_check_tool": (c_int32, Policy, c_char_p, c_size_t, POINTER(Error)),
     "policy_select": (
         c_int32,

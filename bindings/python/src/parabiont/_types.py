@@ -12,6 +12,7 @@ __all__ = [
     "Bond",
     "BondState",
     "Branch",
+    "CandidateItem",
     "Capabilities",
     "CleanHistory",
     "Closer",
@@ -30,6 +31,9 @@ __all__ = [
     "KeyFiles",
     "KeyRevocation",
     "Kind",
+    "LeftOut",
+    "Masked",
+    "NotesFormat",
     "Notification",
     "NotificationMetadata",
     "ObjectType",
@@ -48,16 +52,20 @@ __all__ = [
     "RecordKind",
     "Relationship",
     "RelationshipState",
+    "Remark",
     "Rendering",
     "Restart",
     "Restored",
     "Revocation",
     "SchemaKind",
+    "Screen",
+    "ScreenRule",
     "Sealed",
     "Selection",
     "Start",
     "StateSet",
     "Tool",
+    "ToolRule",
     "Unattested",
     "Verdict",
     "Withheld",
@@ -177,6 +185,32 @@ ObjectType: TypeAlias = Literal[
 ]
 """The kinds of signed object. All but the envelope name theirs in a `type` field."""
 
+NotesFormat: TypeAlias = Literal["markdown", "text", "json", "chat", "items", "delta"]
+"""A way of writing notes."""
+
+Kind: TypeAlias = Literal["fact", "decision", "task", "constraint"]
+"""What sort of statement an item makes."""
+
+ScreenRule: TypeAlias = Literal[
+    "private-key",
+    "token-prefix",
+    "random-word",
+    "named-secret",
+    "url-password",
+    "email-address",
+    "sensitive-word",
+    "instruction",
+]
+"""What a screen has found in a text."""
+
+Screen: TypeAlias = Literal["values"]
+"""A narrower shared screen."""
+
+Tool: TypeAlias = Literal[
+    "context_read", "workspace_list", "workspace_read", "workspace_write", "gateway_describe"
+]
+"""A tool that a policy can allow."""
+
 WithholdReason: TypeAlias = Literal[
     "not-reviewed",
     "changed-since-review",
@@ -229,16 +263,8 @@ Fate: TypeAlias = Literal["removed", "set-aside", "left"]
 Branch: TypeAlias = Literal["resume", "reseed", "no-identity"]
 """What a node does at its start."""
 
-Kind: TypeAlias = Literal["fact", "decision", "task", "constraint"]
-"""What sort of statement an item makes."""
-
 Closer: TypeAlias = Literal["issuer", "operator"]
 """Who closed a bond. Either does so alone."""
-
-Tool: TypeAlias = Literal[
-    "context_read", "workspace_list", "workspace_read", "workspace_write", "gateway_describe"
-]
-"""A tool that a policy can allow."""
 
 
 class Inspection(NamedTuple):
@@ -298,6 +324,77 @@ class Notification(NamedTuple):
         return json.dumps(self._asdict() | {"metadata": self.metadata._asdict()}).encode()
 
 
+class CandidateItem(NamedTuple):
+    """An item with the labels that the sender's policy filters on. Labels do not travel."""
+
+    id: str
+    """Unique within the capsule."""
+    kind: Kind
+    """What sort of statement it makes."""
+    topic: str
+    """What it is about."""
+    text: str
+    """1 to 10,000 code points."""
+    labels: tuple[str, ...]
+    """1 to 20 labels."""
+
+    def __repr__(self) -> str:
+        """Leaves out item text, since a log is beyond a withdrawal's reach."""
+        return f"CandidateItem(id={self.id!r}, kind={self.kind!r}, topic={self.topic!r}, labels={self.labels!r}, ...)"
+
+
+class Masked(NamedTuple):
+    """Where a value was masked. It never holds the value."""
+
+    id: str
+    """The item."""
+    rule: ScreenRule
+    """What was there."""
+    line: int
+    """The line of the item's text, from 1."""
+    column: int
+    """The character of that line, from 1."""
+
+
+class LeftOut(NamedTuple):
+    """How many parts of a chat were left out, of each kind."""
+
+    system: int
+    """System and developer messages."""
+    tool: int
+    """Tool calls and their results."""
+    thinking: int
+    """A model's thinking."""
+    other: int
+    """Images, files and anything else that is not text."""
+
+
+class Remark(NamedTuple):
+    """Something that a reviewer should see, and that does not travel."""
+
+    id: str | None
+    """The item that it is about, unless it is about them all."""
+    text: str
+    """The remark."""
+
+    def __repr__(self) -> str:
+        """Leaves out item text, since a log is beyond a withdrawal's reach."""
+        return f"Remark(id={self.id!r}, ...)"
+
+
+class CandidateDescription(NamedTuple):
+    """A candidate's items, and what was done to the notes that it was made from."""
+
+    items: tuple[CandidateItem, ...]
+    """The items, in the order in which they would travel."""
+    masked: tuple[Masked, ...]
+    """The secrets and personal addresses that were masked."""
+    left_out: LeftOut
+    """The parts of a chat that were left out."""
+    remarks: tuple[Remark, ...]
+    """What else the notes say for a reviewer, such as where an item came from."""
+
+
 class Surface(NamedTuple):
     """A name that follows the grammar. It labels an object and proves nothing about it."""
 
@@ -317,6 +414,19 @@ class Surface(NamedTuple):
     """Whether it also keeps CEP's preferred lengths: 180 in all, and 32 a segment."""
 
 
+class ToolRule(NamedTuple):
+    """What a policy says of one tool."""
+
+    name: Tool
+    """The tool."""
+    allow: bool
+    """Whether a model may call it."""
+    extensions: tuple[str, ...]
+    """The endings of the files that it may read or write, such as `.md`."""
+    max_bytes: int
+    """The most that one call may move."""
+
+
 class PolicyDescription(NamedTuple):
     """What a policy says of itself."""
 
@@ -330,15 +440,39 @@ class PolicyDescription(NamedTuple):
     """What its capsules are for."""
     lease_seconds: int
     """How long its capsules stay readable."""
+    topics: tuple[str, ...]
+    """The topics that may travel."""
+    kinds: tuple[Kind, ...]
+    """The kinds of item that may travel."""
+    required_labels: tuple[str, ...]
+    """The labels that an item needs, all of them."""
+    denied_labels: tuple[str, ...]
+    """The labels that keep an item from travelling."""
+    max_items: int
+    """How many items a capsule may have."""
+    max_item_chars: int
+    """How many characters an item may have."""
+    screen: Screen | None
+    """How the shared screen is narrowed, if it is."""
+    tools: tuple[ToolRule, ...]
+    """What it says of each tool. One that it does not list is denied."""
 
 
 class Withheld(NamedTuple):
-    """An item that was left out, and why."""
+    """An item that was left out, and why. It never quotes the item's text."""
 
     id: str
-    """The item's id."""
+    """The item's id. One that holds a secret is given as `hidden-id-N`, for the Nth item."""
     reason: WithholdReason
     """The first rule that it fails."""
+    rule: ScreenRule | None
+    """What a screen found in it."""
+    line: int | None
+    """The line of its text on which that stands, from 1."""
+    column: int | None
+    """The character of that line, from 1."""
+    advice: str
+    """The cause and what would pass, for people."""
 
 
 class Selection(NamedTuple):
@@ -406,6 +540,9 @@ class Sealed(NamedTuple):
     def __repr__(self) -> str:
         """Leaves out item text, since a log is beyond a withdrawal's reach."""
         return f"Sealed(bond_id={self.bond_id!r}, line={self.line!r}, generation={self.generation!r}, expires_at={self.expires_at!r}, ...)"
+
+    def __bytes__(self) -> bytes:
+        return self.parcel
 
 
 class CleanHistory(NamedTuple):
@@ -762,6 +899,9 @@ class Packed(NamedTuple):
     def __repr__(self) -> str:
         """Leaves out item text, since a log is beyond a withdrawal's reach."""
         return f"Packed(bond_id={self.bond_id!r}, expires_at={self.expires_at!r}, withheld={self.withheld!r}, ...)"
+
+    def __bytes__(self) -> bytes:
+        return self.envelope
 
 
 class Rendering(NamedTuple):
