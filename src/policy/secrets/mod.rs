@@ -8,6 +8,7 @@ mod literal;
 mod name;
 mod named;
 mod pem;
+mod random;
 mod scan;
 #[cfg(test)]
 mod tests;

@@ -16,9 +16,9 @@ pub(super) struct Blocks {
 }
 
 pub(super) fn blocks(text: &str) -> Blocks {
-    let (mut blocks, mut from) = (Blocks::default(), 0);
+    let mut blocks = Blocks::default();
     for at in memchr::memchr2_iter(b'b', b'B', text.as_bytes()) {
-        if at < from || !text[..at].ends_with(DASHES) {
+        if !text[..at].ends_with(DASHES) {
             continue;
         }
         let Some(label) = strip_folded(&text[at..], "begin ") else { continue };
@@ -27,8 +27,11 @@ pub(super) fn blocks(text: &str) -> Blocks {
             Some(rest) => (&mut blocks.private, rest.strip_prefix(" BLOCK").unwrap_or(rest)),
             None => (&mut blocks.public, label.trim_start_matches(is_label_char)),
         };
-        from = text.len() - after_body(rest.strip_prefix(DASHES).unwrap_or(rest)).len();
-        list.push(at - DASHES.len()..from);
+        // Only a block of the same kind is skipped, so that a public block cannot hide a private one.
+        if list.last().is_none_or(|last| last.end <= at) {
+            let end = text.len() - after_body(rest.strip_prefix(DASHES).unwrap_or(rest)).len();
+            list.push(at - DASHES.len()..end);
+        }
     }
     blocks
 }

@@ -1,7 +1,7 @@
 //! Runs every rule over a text, and masks what they find.
 
 use super::finding::Finding;
-use super::{address, command, named, pem, token};
+use super::{address, command, named, pem, random, token};
 use crate::context::ScreenRule;
 
 /// A mask changes what its neighbours stand next to, so masking repeats. The bound keeps time linear.
@@ -17,8 +17,8 @@ pub(crate) fn find(text: &str) -> Vec<Finding> {
         (ScreenRule::NamedSecret, named::after_names(text)),
         (ScreenRule::NamedSecret, named::in_columns(text)),
         (ScreenRule::NamedSecret, command::passwords(text)),
-        (ScreenRule::RandomWord, token::random_words(text, &blocks.public)),
-        (ScreenRule::RandomWord, token::lone_passwords(text, &blocks.public)),
+        (ScreenRule::RandomWord, random::long_words(text, &blocks.public)),
+        (ScreenRule::RandomWord, random::lone_passwords(text, &blocks.public)),
     ];
     let mut found = Vec::new();
     for (rule, ranges) in by_rule {

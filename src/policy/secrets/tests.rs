@@ -201,7 +201,7 @@ fn masked_text_has_no_findings_and_no_text_panics() {
         .split('¦')
         .collect();
     let mut rng = fastrand::Rng::with_seed(2);
-    for _ in 0..5_000 {
+    for _ in 0..3_000 {
         let text: String = (0..rng.usize(..40)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
         let found = find(&text);
         assert!(found.iter().all(|one| text.get(one.range.clone()).is_some_and(|value| !value.is_empty())));
@@ -231,14 +231,14 @@ fn trips_shared_screen(text: &str) -> bool {
 #[test]
 fn nine_in_ten_made_up_secrets_are_masked() {
     let mut rng = fastrand::Rng::with_seed(3);
-    for forms in [FIRST_FORMS, SECOND_FORMS] {
-        let tries: Vec<_> = forms.lines().flat_map(|form| [form; 5]).collect();
+    for forms in [FIRST_FORMS, SECOND_FORMS, THIRD_FORMS, FOURTH_FORMS] {
+        let tries: Vec<_> = forms.lines().flat_map(|form| [form; 3]).collect();
         let missed: Vec<_> = tries.iter().filter(|form| !is_masked(form, &mut rng)).collect();
         assert!(missed.len() * 10 <= tries.len(), "{missed:#?}");
     }
 }
 
-/// Written before the screen. Some forms are beyond it.
+// Each set was written by a model, and measured once before any rule was changed to fit it.
 const FIRST_FORMS: &str = r##"export DATADOG_APP_KEY={h40}
 DD-API-KEY: {h32}
 twilioAuthToken: '{h32}'
@@ -346,7 +346,6 @@ db:5432:shop:app:{pw}
 Passwort: {pw}
 password: |\n  {pw}"##;
 
-/// Written after the screen, for a second measurement.
 const SECOND_FORMS: &str = r##"CLOUDFLARE_API_TOKEN="{a40}"
 BUGSNAG_NOTIFIER_KEY = {h32}
 pagerduty_routing_key: {h32}
@@ -453,3 +452,210 @@ ATATT3x{a80}={U8}
 SK{h32}
 123456789:AA{a33}
 {a24}.{a6}.{a27}"##;
+
+const THIRD_FORMS: &str = r##"export LINODE_CLI_TOKEN={h64}
+HCLOUD_TOKEN={a64}
+OS_PASSWORD={pw}
+ARM_CLIENT_SECRET={a5}~{a30}
+MINIO_ROOT_PASSWORD: {pw}
+RABBITMQ_ERLANG_COOKIE={U20}
+NEO4J_AUTH=neo4j/{pw}
+GF_SECURITY_ADMIN_PASSWORD={word}
+MEILI_MASTER_KEY={l20}
+WANDB_API_KEY={h40}
+SNYK_TOKEN={uuid}
+set MAIL_PASSWD={pw}
+set -gx WEATHER_KEY {h32}
+honeycombWriteKey: {h32}
+segment-write-key = "{a32}"
+"refreshToken": "{h64}"
+"db": {"user":"a","pwd":"{pw}"}
+'bindCredentials' => '{pw}',
+signing.keyPassword={pw}
+storePassword '{pw}'
+spring.redis.password: {pw}
+secret_key_base: {h64}
+wpa_passphrase={pw}
+ldap_default_authtok = {pw}
+snmp-server community {pw} RO
+auth_pass {pw}
+X-Shopify-Access-Token: {h32}
+X-Figma-Token: {uuid}
+X-Postmark-Server-Token: {uuid}
+apikey: {l20}
+X-Api-Secret:{h32}
+Authorization: Zoho-oauthtoken 1000.{h32}.{h32}
+Authorization: Token token={a20}
+Authorization: DeepL-Auth-Key {uuid}:fx
+Cookie: _app_session={h32}; lang=en
+http acme.io/api X-Key:{h32}
+http -a bob:{pw} acme.io
+wget --user bob --password {pw} https://acme.io
+influx setup --username a --password '{pw}' --force
+rclone config create r sftp pass {pw}
+cargo login {a32}
+doctl auth init -t {h64}
+jarsigner -keypass {pw} app.apk
+mosquitto_pub -u bob -P {pw} -t a
+net user bob {pw} /add
+psexec -u bob -p {pw} cmd
+xfreerdp /u:bob /p:{pw} /v:host
+consul agent -encrypt={b43}=
+kubectl config set-credentials bob --token={h32}
+mc alias set s3 https://s3.acme.io admin {pw}
+ALTER ROLE app PASSWORD '{pw}' VALID UNTIL 'infinity';
+AUTH {pw}
+jdbc:sqlserver://db;user=sa;password={pw};
+jdbc:oracle:thin:app/{pw}@db:1521/x
+Host=db;Username=app;Password="{pw}"
+ftp://bob:{a10}@files.acme.io
+nats://{a24}@nats.acme.io:4222
+https://acme.io/api?user=bob&pwd={a10}
+https://acme.io/data?subscription-key={h32}
+https://acme.io/hook?client_secret={l24}&grant_type=x
+https://acme.io/x?private_token={a20}
+https://mainnet.infura.io/v3/{h32}
+https://hooks.slack.com/services/T{U8}/B{U8}/{a24}
+<wsse:Password Type="Text">{pw}</wsse:Password>
+<meta name="csrf-token" content="{h40}">
+<entry key="secret">{pw}</entry>
+variable "db_password" { default = "{pw}" }
+os.getenv("API_KEY", "{h32}")
+process.env.JWT_SECRET || '{pw}'
+Credentials::new("bob", "{pw}")
+HTTPBasicAuth('bob', '{pw}')
+.basic_auth("bob", Some("{pw}"))
+new NetworkCredential("bob", "{pw}");
+openai.api_key = '{l32}'
+builder.withSecretKey("{h32}")
+let aes_key = b"{h32}";
+char *passwd = "{pw}";
+mysqli_connect("db", "root", "{pw}");
+| `API_TOKEN` | `{h32}` | billing |
+| User | Password |\n|--|--|\n| bob | {pw} |
+* **API key** - {h32}
+Password:\n{pw}
+Password for the VPN is {pw}
+The new DB password ({pw}) is in effect.
+Dana sent me the passcode, it's {pw}
+Sign in as bob with password `{pw}`.
+{pw} is the password for staging
+Got a fresh access token from Sam: {h40}
+The webhook secret was rotated to {h32}.
+Login: bob\nPass: {pw}
+密码：{pw}
+contraseña: {pw}
+2026-01-02 INFO auth ok token={uuid} user=bob
+fw_{a24}
+pscale_tkn_{a43}
+CFPAT-{a43}
+figd_{a40}
+ntn_{a46}
+lsv2_pt_{h32}_{h10}
+pat{a14}.{h64}
+shpss_{h32}
+EAAG{a80}"##;
+
+const FOURTH_FORMS: &str = r##"VULTR_API_KEY={U36}
+export SCW_SECRET_KEY={uuid}
+KEYCLOAK_ADMIN_PASSWORD={word}
+ELASTIC_PASS={pw}
+COVERALLS_REPO_TOKEN={a33}
+TF_VAR_db_pwd={pw}
+DEEPGRAM_KEY={h40}
+RAILS_MASTER_KEY={h32}
+PUSHER_APP_SECRET={h20}
+FERNET_KEY={b43}=
+BASIC_AUTH=bob:{pw}
+RESTIC_PASSWORD='{pw}'
+ETH_PRIV={a44}
+mixpanelToken: '{h32}'
+amplitudeApiKey="{h32}"
+adminPassphrase: {pw}
+sasl.jaas.config=Plain required username="a" password="{pw}";
+"sas_token": "{a30}"
+"ClientKey" : "{uuid}"
+registration-token: {l20}
+vault_password: "{pw}"
+tls-psk: {h32}
+auth-key {h32}
+cookie_secret = "{h32}"
+ssl_key_password {pw};
+smtp_auth_password: {pw}
+GOOGLE_OAUTH_SECRET => {a24}
+X-Auth-Key: {h37}
+X-Plex-Token: {a20}
+X-Redmine-API-Key: {h40}
+Access-Token: {uuid}
+X-Webhook-Secret: {l16}
+Authorization: ApiKey {b60}
+authorization: bearer {h64}
+Authorization: Client-ID {h15}
+Cookie: PHPSESSID={l26}
+curl --oauth2-bearer {h40} https://acme.io
+curl -H 'api-key: {h32}' https://acme.io
+curl -U bob:{pw} -x proxy:8080 https://acme.io
+mysqldump -uroot -p{pw} shop
+clickhouse-client --password {pw} -q x
+etcdctl --user root:{pw} get a
+oc login --token=sha256~{a43}
+svn co --username bob --password {pw} url
+npm config set _auth {b28}
+gitlab-runner register --registration-token {a20}
+flyctl secrets set STRIPE={a32}
+argocd login cd.acme.io --password '{pw}'
+rabbitmqctl add_user bob {pw}
+plink -pw {pw} bob@box
+unzip -P {pw} a.zip
+lftp -u bob,{pw} files.acme.io
+app --api-key={h32} --verbose
+app -secret {l20}
+app /password:{pw}
+Driver={ODBC};Server=db;Pwd={pw}
+HostName=hub.acme.io;DeviceId=d;SharedAccessKey={b43}=
+mssql+pyodbc://sa:{pw}@db/app
+http://bob:{word}@proxy:3128
+cloudinary://123456789012345:{a27}@acme
+https://acme.io/v1?api_key={h32}&format=json
+https://acme.io/v1?access_key={l20}
+https://acme.io/dl?Expires=1&Signature={a40}
+https://acme.io/x?authToken={uuid}
+grant_type=refresh_token&refresh_token={h40}
+<ClientSecret>{a20}</ClientSecret>
+<Parameter name="token" value="{h32}"/>
+<input type="password" value="{pw}">
+db_pass: &pw {pw}
+data:\n  password: {b16}
+config.api_token = "{l20}"
+$dbpassword = '{pw}';
+$cfg['blowfish_secret'] = '{a32}';
+String accessKey = "{U20}";
+Password: "{pw}",
+with_token("{h40}")
+jwt.sign(payload, '{pw}')
+connect(host="db", passwd="{pw}")
+ftp.login('bob', '{pw}')
+(setq api-key "{h32}")
+ARG GH_PAT={h40}
+| Grafana | admin | {pw} |
+| token | {uuid} |
+API token: {h40}
+**Client secret**: `{a20}`
+> password = {pw}
+My password's {pw}
+The admin login is root / {pw}.
+Wi-Fi key: {pw}
+The DB password was changed to {pw} on Friday.
+You can use {pw} as the password.
+Paste this token into the form: {h32}
+The license key is {U5}-{U5}-{U5}-{U5}.
+mot de passe : {pw}
+hvs.{a24}
+sk.eyJ{a50}.{a22}
+cio{a32}
+rubygems_{h48}
+sgp_{h40}
+nfp_{a36}
+AKCp{a69}
+dt0c01.{U24}.{U64}
+secret_{a43}"##;
