@@ -247,6 +247,9 @@ fn without_the_store(interface: &mut Interface) {
 
 fn with_the_store(interface: &mut Interface) {
     handles! { interface, needs_store: true;
+        /// One agent's folder, from which it shares notes and reads what its peers have shared. Threads and
+        /// processes can use one at once.
+        Home,
         /// A receiver's memory: bonds, closures and a hash-linked history. Processes can share one. Whatever a
         /// call has returned as done is on disk.
         Store,
@@ -269,6 +272,65 @@ fn with_the_store(interface: &mut Interface) {
             /// Says what this build records, keeps apart and leaves out.
             #[go = "ReadCapabilities"]
             capabilities() -> Json<Capabilities> = Ok(crate::capabilities());
+        }
+
+        Home {
+            /// Makes a home in a new or empty folder. Doing it again changes nothing.
+            init(folder: Path, options: Options<InitOptions>) -> Home = Home::init(folder, &options);
+            /// Opens a home.
+            open(folder: Path) -> Home = Home::open(folder);
+            /// Gives another handle of the same home, whose clock is fixed. It is meant for tests.
+            at(home: Home, now: Time) -> Home = Ok(home.at(now));
+            /// Gives its name and its folder.
+            #[python = "@*"]
+            describe(home: Home) -> Json<HomeDescription> = Ok(HomeDescription::from(&**home));
+
+            /// Makes a peer of the home whose card.json this is.
+            trust(home: Home, card_file: Path, options: Options<TrustOptions>) -> Json<PeerStatus> = home.trust(card_file, &options);
+            /// Makes a peer of a home, given what is in its card.json.
+            trust_card(home: Home, card: Document, options: Options<TrustOptions>) -> Json<PeerStatus> = home.trust_card(card, &options);
+            /// Erases what a peer has shared here, takes no more from it, and withdraws what was shared with it.
+            untrust(home: Home, peer: Key<String>) -> Json<Vec<ShareStatus>> = home.untrust(&peer);
+            /// Replaces its key, and gives the new fingerprint. Each peer must then trust its card again.
+            rotate_key(home: Home) -> Text = home.rotate_key().map(|fingerprint| fingerprint.to_string());
+
+            /// Makes a draft of a file of notes, with its secrets masked. Nothing is sent until it is approved.
+            propose(home: Home, file: Path, options: Options<ShareOptions>) -> Json<Draft> = home.propose(file, &options);
+            /// Makes a draft of the notes themselves, which need a name.
+            propose_notes(home: Home, notes: Document, options: Options<ShareOptions>) -> Json<Draft> = home.propose_notes(notes, &options);
+            /// Gives the drafts that wait for approval.
+            drafts(home: Home) -> Json<Vec<Draft>> = home.drafts();
+            /// Sends these items of a draft, in place of all that its share had. With none, it withdraws the share.
+            approve(home: Home, draft_id: Key<String>, ids: Key<Vec<ItemId>>) -> Json<Vec<ShareStatus>> = home.approve(&draft_id, &ids);
+            /// Sends every item of a draft.
+            approve_all(home: Home, draft_id: Key<String>) -> Json<Vec<ShareStatus>> = home.approve_all(&draft_id);
+            /// Stops a share, erases it here, and tells each peer that has it, or only `to`. It fails as
+            /// "undelivered" until each has been told or its copy has lapsed.
+            withdraw(home: Home, name: Key<String>, to: Key<Option<String>>) -> Json<Vec<ShareStatus>> = home.withdraw(&name, to.as_deref());
+
+            /// Takes the inbox, renews what is due, delivers what waits, and erases what has ended.
+            sync(home: Home) -> Json<Synced> = home.sync();
+            /// Takes the inbox, and gives every live share as one block. Call it before each model call.
+            context(home: Home, options: Options<ContextOptions>) -> Json<LiveContext> = home.context(&options);
+            /// Gives that block alone.
+            #[python = ""]
+            #[go = ""]
+            context_text(home: Home, options: Options<ContextOptions>) -> Text = home.context(&options).map(|context| context.text);
+            /// Says what it has shared, holds, waits for and has refused.
+            status(home: Home, options: Options<StatusOptions>) -> Json<Status> = home.status(&options);
+
+            /// Gives what waits for the peers that have a URL. Carry each there, and say how it went.
+            outgoing(home: Home) -> Json<Vec<Outgoing>> = home.outgoing();
+            /// Records that one of those has been taken or, with a `problem`, why it has not.
+            delivered(home: Home, id: Key<String>, problem: Key<Option<String>>) -> Nothing = home.delivered(&id, problem.as_deref());
+            /// Takes what a peer has sent by another way than the inbox.
+            accept(home: Home, object: Document) -> Decision = home.accept(object);
+            /// Gives its store, for history, backups and revoking a key.
+            store(home: Home) -> Store = Ok(home.store().clone());
+            /// Gives its policy, as policy.yaml has it now.
+            policy(home: Home) -> Policy = home.policy();
+            /// Takes the inbox, and gives a receiver that trusts its present peers.
+            receiver(home: Home) -> Receiver = home.receiver();
         }
 
         Store {

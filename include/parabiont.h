@@ -145,6 +145,8 @@
 #define PARABIONT_REASON_CANDIDATE_INVALID "candidate-invalid"
 // The review does not follow `axionorm-review/v0.1`.
 #define PARABIONT_REASON_REVIEW_INVALID "review-invalid"
+// The card does not follow `parabiont-card/v0.1`.
+#define PARABIONT_REASON_CARD_INVALID "card-invalid"
 // The database is another program's, or of a later format.
 #define PARABIONT_REASON_STORE_FOREIGN "store-foreign"
 // The store knows this key under another issuer name.
@@ -159,6 +161,14 @@
 #define PARABIONT_REASON_OTHER_STORE "other-store"
 // This build lacks the feature that the call needs.
 #define PARABIONT_REASON_NOT_BUILT "not-built"
+// There is no home in that folder.
+#define PARABIONT_REASON_HOME_ABSENT "home-absent"
+// The home has no peer of that name.
+#define PARABIONT_REASON_PEER_ABSENT "peer-absent"
+// The home has no share of that name.
+#define PARABIONT_REASON_SHARE_ABSENT "share-absent"
+// No such draft waits for approval.
+#define PARABIONT_REASON_DRAFT_ABSENT "draft-absent"
 // There is no store at that location.
 #define PARABIONT_REASON_STORE_ABSENT "store-absent"
 // The store holds no such bond.
@@ -199,6 +209,8 @@
 #define PARABIONT_REASON_COMMIT_UNCERTAIN "commit-uncertain"
 // The history does not contain the head that was kept elsewhere.
 #define PARABIONT_REASON_HEAD_MISMATCH "head-mismatch"
+// A share or its withdrawal is recorded, and has not reached a peer yet.
+#define PARABIONT_REASON_UNDELIVERED "undelivered"
 // The library or the operating system failed in a way that should not happen.
 #define PARABIONT_REASON_INTERNAL "internal"
 
@@ -234,6 +246,12 @@ typedef struct parabiont_error parabiont_error;
 #if defined(PARABIONT_HAS_STORE)
 // A capsule, and the recorded decision to hand it to a model.
 typedef struct parabiont_handover parabiont_handover;
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// One agent's folder, from which it shares notes and reads what its peers have shared. Threads and
+// processes can use one at once.
+typedef struct parabiont_home parabiont_home;
 #endif
 
 // A sender, which filters and signs context under one policy.
@@ -465,6 +483,11 @@ void parabiont_capsule_free(parabiont_capsule *capsule);
 
 // Frees it. NULL is ignored.
 void parabiont_packed_free(parabiont_packed *packed);
+
+#if defined(PARABIONT_HAS_STORE)
+// Frees it. NULL is ignored.
+void parabiont_home_free(parabiont_home *home);
+#endif
 
 #if defined(PARABIONT_HAS_STORE)
 // Frees it. NULL is ignored.
@@ -986,6 +1009,315 @@ parabiont_status parabiont_verify_export(const char *options,
 // Says what this build records, keeps apart and leaves out.
 // Result: Capabilities.
 PARABIONT_MUST_USE parabiont_status parabiont_capabilities(parabiont_buffer **out, parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Makes a home in a new or empty folder. Doing it again changes nothing.
+// Options:
+// - name? (string) What its card calls it; the folder's name by default.
+// - store? (string) Its store: a SQLite file or a postgres:// URL. By default it is in the home.
+// - address? (string) Where peers deliver: a folder, which becomes its inbox, or a URL. By default the
+//   inbox is in the home.
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_init(const char *folder,
+                                     size_t folder_len,
+                                     const char *options,
+                                     size_t options_len,
+                                     parabiont_home **out,
+                                     parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Opens a home.
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_open(const char *folder,
+                                     size_t folder_len,
+                                     parabiont_home **out,
+                                     parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Gives another handle of the same home, whose clock is fixed. It is meant for tests.
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_at(const parabiont_home *home,
+                                   int64_t now,
+                                   parabiont_home **out,
+                                   parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Gives its name and its folder.
+// Result: HomeDescription.
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_describe(const parabiont_home *home,
+                                         parabiont_buffer **out,
+                                         parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Makes a peer of the home whose card.json this is.
+// Result: PeerStatus.
+// Options:
+// - rotate? (boolean) This peer is known, and has a new key.
+// - address? (string) Where to deliver, if this machine reaches the peer by another folder or URL than
+//   its card says.
+// - name? (string) What to call the peer, if not what its card does.
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_trust(const parabiont_home *home,
+                                      const char *card_file,
+                                      size_t card_file_len,
+                                      const char *options,
+                                      size_t options_len,
+                                      parabiont_buffer **out,
+                                      parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Makes a peer of a home, given what is in its card.json.
+// Result: PeerStatus.
+// Options:
+// - rotate? (boolean) This peer is known, and has a new key.
+// - address? (string) Where to deliver, if this machine reaches the peer by another folder or URL than
+//   its card says.
+// - name? (string) What to call the peer, if not what its card does.
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_trust_card(const parabiont_home *home,
+                                           const char *card,
+                                           size_t card_len,
+                                           const char *options,
+                                           size_t options_len,
+                                           parabiont_buffer **out,
+                                           parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Erases what a peer has shared here, takes no more from it, and withdraws what was shared with it.
+// Result: list of ShareStatus.
+// Options:
+// - peer (string)
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_untrust(const parabiont_home *home,
+                                        const char *options,
+                                        size_t options_len,
+                                        parabiont_buffer **out,
+                                        parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Replaces its key, and gives the new fingerprint. Each peer must then trust its card again.
+// Result: the text itself, not JSON.
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_rotate_key(const parabiont_home *home,
+                                           parabiont_buffer **out,
+                                           parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Makes a draft of a file of notes, with its secrets masked. Nothing is sent until it is approved.
+// Result: Draft.
+// Options:
+// - to? (list of string) The peers to share with. An update also goes to every peer that holds the
+//   share.
+// - name? (string) What to call the share. A file's is by default its stem, in lower case.
+// - for_seconds? (integer) How long the approval lasts: 30 days at most. By default 8 hours, or as
+//   long as the last one did.
+// - format? (NotesFormat) How the notes are written. By default a file's extension says.
+// - topic? (string) The topic of the items that name none; `notes` by default.
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_propose(const parabiont_home *home,
+                                        const char *file,
+                                        size_t file_len,
+                                        const char *options,
+                                        size_t options_len,
+                                        parabiont_buffer **out,
+                                        parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Makes a draft of the notes themselves, which need a name.
+// Result: Draft.
+// Options:
+// - to? (list of string) The peers to share with. An update also goes to every peer that holds the
+//   share.
+// - name? (string) What to call the share. A file's is by default its stem, in lower case.
+// - for_seconds? (integer) How long the approval lasts: 30 days at most. By default 8 hours, or as
+//   long as the last one did.
+// - format? (NotesFormat) How the notes are written. By default a file's extension says.
+// - topic? (string) The topic of the items that name none; `notes` by default.
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_propose_notes(const parabiont_home *home,
+                                              const char *notes,
+                                              size_t notes_len,
+                                              const char *options,
+                                              size_t options_len,
+                                              parabiont_buffer **out,
+                                              parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Gives the drafts that wait for approval.
+// Result: list of Draft.
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_drafts(const parabiont_home *home,
+                                       parabiont_buffer **out,
+                                       parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Sends these items of a draft, in place of all that its share had. With none, it withdraws the share.
+// Result: list of ShareStatus.
+// Options:
+// - draft_id (string)
+// - ids (list of string)
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_approve(const parabiont_home *home,
+                                        const char *options,
+                                        size_t options_len,
+                                        parabiont_buffer **out,
+                                        parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Sends every item of a draft.
+// Result: list of ShareStatus.
+// Options:
+// - draft_id (string)
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_approve_all(const parabiont_home *home,
+                                            const char *options,
+                                            size_t options_len,
+                                            parabiont_buffer **out,
+                                            parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Stops a share, erases it here, and tells each peer that has it, or only `to`. It fails as
+// "undelivered" until each has been told or its copy has lapsed.
+// Result: list of ShareStatus.
+// Options:
+// - name (string)
+// - to? (string)
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_withdraw(const parabiont_home *home,
+                                         const char *options,
+                                         size_t options_len,
+                                         parabiont_buffer **out,
+                                         parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Takes the inbox, renews what is due, delivers what waits, and erases what has ended.
+// Result: Synced.
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_sync(const parabiont_home *home,
+                                     parabiont_buffer **out,
+                                     parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Takes the inbox, and gives every live share as one block. Call it before each model call.
+// Result: LiveContext.
+// Options:
+// - senders? (list of string) Only what these peers have shared. A list that is given but empty
+//   selects nothing.
+// - max_bytes? (integer) The most that the text may take, in bytes of UTF-8. Each share gets a fair
+//   part.
+// - consumer? (string) Who gets it, for the history; the home's name by default.
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_context(const parabiont_home *home,
+                                        const char *options,
+                                        size_t options_len,
+                                        parabiont_buffer **out,
+                                        parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Gives that block alone.
+// Result: the text itself, not JSON.
+// Options:
+// - senders? (list of string) Only what these peers have shared. A list that is given but empty
+//   selects nothing.
+// - max_bytes? (integer) The most that the text may take, in bytes of UTF-8. Each share gets a fair
+//   part.
+// - consumer? (string) Who gets it, for the history; the home's name by default.
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_context_text(const parabiont_home *home,
+                                             const char *options,
+                                             size_t options_len,
+                                             parabiont_buffer **out,
+                                             parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Says what it has shared, holds, waits for and has refused.
+// Result: Status.
+// Options:
+// - consumer? (string) Of what is held, only what this consumer has been given.
+// - reason? (Reason) Only the refusals for this reason. Without it, those of mere repeats are passed
+//   over.
+// - within_seconds? (integer) How far back to list refusals; a day by default. The latest 100 are
+//   given.
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_status(const parabiont_home *home,
+                                       const char *options,
+                                       size_t options_len,
+                                       parabiont_buffer **out,
+                                       parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Gives what waits for the peers that have a URL. Carry each there, and say how it went.
+// Result: list of Outgoing.
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_outgoing(const parabiont_home *home,
+                                         parabiont_buffer **out,
+                                         parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Records that one of those has been taken or, with a `problem`, why it has not.
+// Options:
+// - id (string)
+// - problem? (string)
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_delivered(const parabiont_home *home,
+                                          const char *options,
+                                          size_t options_len,
+                                          parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Takes what a peer has sent by another way than the inbox.
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_accept(const parabiont_home *home,
+                                       const char *object,
+                                       size_t object_len,
+                                       parabiont_decision **out,
+                                       parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Gives its store, for history, backups and revoking a key.
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_store(const parabiont_home *home,
+                                      parabiont_store **out,
+                                      parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Gives its policy, as policy.yaml has it now.
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_policy(const parabiont_home *home,
+                                       parabiont_policy **out,
+                                       parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Takes the inbox, and gives a receiver that trusts its present peers.
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_receiver(const parabiont_home *home,
+                                         parabiont_receiver **out,
+                                         parabiont_error **err);
 #endif
 
 #if defined(PARABIONT_HAS_STORE)
@@ -1854,6 +2186,126 @@ parabiont_status parabiont_receiver_accept_batch(const parabiont_receiver *recei
 // - never_merged (list of StateSet) Sets of states whose members are never reported as one another.
 // - left_out (list of string) What is missing on purpose.
 //
+// HomeDescription: What a home is called, and where it is.
+// - name (string) What its card calls it.
+// - path (string) Its folder.
+// - now (integer or null) Its clock, if that is fixed.
+//
+// PeerStatus: A trusted peer.
+// - name (string) What this home calls it.
+// - fingerprint (string) That of its key, to compare with what its owner sees.
+// - address (string) Where shares are delivered.
+// - problem (string or null) Why nothing can be written there now.
+//
+// ShareStatus: How a share stands with one peer.
+// - name (string) The share's name.
+// - peer (string) The peer.
+// - state (ShareState) How it stands.
+// - items (integer) How many items it has.
+// - lapses_at (integer) When the peer's copy lapses, if nothing more is sent.
+// - ends_at (integer) When its approval ends.
+// - will_lapse (boolean) Whether it will lapse before then, because nothing is renewing it.
+// - problem (string or null) Why the last delivery failed.
+//
+// DraftItem: An item of a draft.
+// - id (string) Unique within the capsule.
+// - kind (Kind) What sort of statement it makes.
+// - topic (string) What it is about.
+// - text (string) 1 to 10,000 code points.
+// - is_new (boolean) Whether some peer would get it that does not hold it, byte for byte, already.
+//
+// PeerWithheld: An item that a policy holds back.
+// - peer (string or null) The peer whose policy it is, unless it is this home's own.
+// - id (string) The item's id. One that holds a secret is given as `hidden-id-N`, for the Nth item.
+// - reason (WithholdReason) The first rule that it fails.
+// - rule (ScreenRule or null) What a screen found in it.
+// - line (integer or null) The line of its text on which that stands, from 1.
+// - column (integer or null) The character of that line, from 1.
+// - advice (string) The cause and what would pass, for people.
+//
+// NotesReport: What was done to notes on their way to a candidate.
+// - masked (list of Masked) The secrets and personal addresses that were masked.
+// - left_out (LeftOut) The parts of a chat that were left out.
+// - remarks (list of Remark) What else the notes say for a reviewer, such as where an item came from.
+//
+// Draft: Notes that wait for approval: exactly what would travel, and what would not.
+// - id (string) What to approve it by. A later draft of the same name has another.
+// - name (string) The share that it would make or update.
+// - to (list of string) Every peer that would get it.
+// - for_seconds (integer) How long the approval would last.
+// - expires_at (integer) When it is erased, if nobody has approved it.
+// - items (list of DraftItem) What would travel. With none, approving it withdraws the share.
+// - withheld (list of PeerWithheld) What a policy holds back, and why.
+// - report (NotesReport) What was masked or left out.
+//
+// Synced: What a sync did.
+// - taken (integer) How many files it took from the inbox.
+// - renewed (integer) How many shares it renewed, counting each peer.
+// - delivered (integer) How many deliveries it made.
+// - erased (integer) How many texts it erased.
+//
+// Omission: An item that is left out of the block.
+// - sender (string) The peer that shared it.
+// - id (string) The item.
+// - denied (string or null) Why this home's policy no longer allows it. Without this, it did not fit
+//   the budget.
+//
+// Lapsed: A share that nothing has renewed.
+// - sender (string) The peer that shared it.
+// - lapsed_at (integer) When it lapsed.
+//
+// LiveContext: All that peers have shared and is live now.
+// - text (string) The block for a prompt, which is empty if nothing is live.
+// - omitted (list of Omission) The items that are live, and not in the block.
+// - lapsed (list of Lapsed) The shares that nothing has renewed, from the last day.
+//
+// WaitingDraft: A draft that waits for approval.
+// - id (string) What to approve it by.
+// - name (string) The share that it would make or update.
+// - to (list of string) The peers that would get it.
+// - expires_at (integer) When it is erased.
+//
+// Use: A consumer that has been given a share.
+// - consumer (string) Its name.
+// - at (integer) When it first got the text that it had last.
+// - is_current (boolean) Whether that is the share's present text.
+//
+// Holding: A live share from a peer.
+// - sender (string) The peer.
+// - heading (string) How its text begins.
+// - items (integer) How many items it has that this home's policy allows.
+// - lapses_at (integer) When it lapses, unless it is renewed.
+// - line (string) What the store's history calls it.
+// - used_by (list of Use) Who has been given it.
+//
+// RefusedFile: Something that arrived, and was turned away.
+// - at (integer) When.
+// - reason (Reason) Why.
+// - file (string or null) The name that it came under.
+// - advice (string) The cause and the fix, for people.
+//
+// Status: How a home stands.
+// - name (string) What its card calls it.
+// - fingerprint (string) That of its key.
+// - address (string) Where peers deliver.
+// - peers (list of PeerStatus) The homes that it trusts.
+// - shares (list of ShareStatus) What it has shared, with each peer.
+// - drafts (list of WaitingDraft) What waits for approval.
+// - held (list of Holding) What peers have shared, and is live.
+// - lapsed (list of Lapsed) What peers have shared and not renewed, from the last day.
+// - early (integer) How many files wait in the inbox because their sender's clock is ahead.
+// - refused (list of RefusedFile) What it has refused, latest first.
+// - synced_at (integer or null) When it last synced.
+// - problems (list of string) What failed in that sync, and what keeps it from reading its context
+//   now.
+//
+// Outgoing: What waits to be carried to a peer that has a URL.
+// - id (string) What to give to `delivered`.
+// - peer (string) The peer.
+// - address (string) Its URL.
+// - objects (list of string) What the peer is to accept. There are several only after a new key, and
+//   one that it takes is enough.
+//
 // Bond: What the store knows of a bond. It holds no item text and grants nothing: only a read does.
 // - bond_id (string) The bond's id.
 // - state (BondState) What has become of it.
@@ -2120,6 +2572,13 @@ parabiont_status parabiont_receiver_accept_batch(const parabiont_receiver *recei
 // - "clean" Every record is there, unaltered and in order.
 // - "absent" There is no history.
 // - "unknown" It could not be read whole.
+//
+// ShareState: How a share stands with one peer.
+// - "delivered" Its present text has been delivered.
+// - "waiting" Its present text, or a renewal, has yet to be delivered.
+// - "lapsed" Nothing renewed it in time. The next sync brings it back.
+// - "withdrawing" It is withdrawn here, and the peer has yet to be told.
+// - "withdrawn" The withdrawal has been delivered, or the peer's copy has lapsed.
 //
 // BondState: What has become of a bond.
 // - "live" Not closed, and within its lease.

@@ -1,5 +1,7 @@
 //! The sender's side: packing, and the objects that keep a capsule fresh or withdraw it.
 
+use std::ops::Range;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -209,24 +211,35 @@ impl Issuer {
 
     /// [`Self::notice`], with options.
     pub fn notice_with(&self, object: impl AsRef<[u8]>, options: &NoticeOptions) -> Result<String> {
-        let Member { bond_id, line } = self.earlier(object.as_ref(), options.rotation)?.member();
-        Ok(Signed::sign(Notice { bond_id, line, issued_at: clock::now(options.now) }, &self.key).to_json())
+        let member = self.earlier(object.as_ref(), options.rotation)?.member();
+        Ok(sign_notice(member, clock::now(options.now), &self.key))
+    }
+
+    /// Signs items that have been reviewed and selected, for a lease that is no longer than the policy's.
+    #[cfg(feature = "store")]
+    pub(crate) fn envelope(&self, state: Vec<Item>, bond_id: BondId, lease: Range<i64>) -> String {
+        into_string(canonical::bytes(&self.sign_for(state, bond_id, lease)))
     }
 
     fn sign(&self, state: Vec<Item>, bond_id: BondId, issued_at: i64) -> Result<Envelope> {
         let expires_at = issued_at.checked_add(self.policy.lease_seconds());
+        let expires_at =
+            expires_at.ok_or_else(|| Reason::ArgumentInvalid.because("now: expected Unix seconds"))?;
+        Ok(self.sign_for(state, bond_id, issued_at..expires_at))
+    }
+
+    fn sign_for(&self, state: Vec<Item>, bond_id: BondId, lease: Range<i64>) -> Envelope {
         let claims = Claims {
             version: CAPSULE_VERSION,
             bond_id,
             audience: *self.policy.audience(),
             purpose: *self.policy.purpose(),
-            issued_at,
-            expires_at: expires_at
-                .ok_or_else(|| Reason::ArgumentInvalid.because("now: expected Unix seconds"))?,
+            issued_at: lease.start,
+            expires_at: lease.end,
             policy_digest: self.policy.digest(),
             state,
         };
-        Ok(Envelope::sign(claims, &self.key))
+        Envelope::sign(claims, &self.key)
     }
 
     fn seal(&self, envelope: Envelope, descent: Descent, priority: Option<&str>) -> Result<Sealed> {
@@ -261,6 +274,10 @@ impl Issuer {
         }
         Ok(object)
     }
+}
+
+pub(crate) fn sign_notice(Member { bond_id, line }: Member, issued_at: i64, key: &PrivateKey) -> String {
+    Signed::sign(Notice { bond_id, line, issued_at }, key).to_json()
 }
 
 /// What `pack` returns can be given wherever an envelope belongs.

@@ -62,6 +62,9 @@ mod delivery;
 #[cfg(feature = "store")]
 mod node;
 
+#[cfg(feature = "store")]
+mod home;
+
 #[doc(hidden)]
 pub mod interface;
 
@@ -88,6 +91,11 @@ pub use verifier::{Capsule, Rendering, Verifier, VerifierBuilder};
 pub use {
     delivery::{Fate, Handled, Handoff, HandoffOptions, HandoffState, ReceiveOptions, Watcher},
     engine::Erasure,
+    home::{
+        ContextOptions, Draft, DraftItem, Holding, Home, InitOptions, Lapsed, LiveContext, Omission,
+        Outgoing, PeerStatus, PeerWithheld, RefusedFile, ShareOptions, ShareState, ShareStatus, Status,
+        StatusOptions, Synced, TrustOptions, Use, WaitingDraft,
+    },
     ledger::{
         Bond, BondState, Branch, CleanHistory, Closer, DecisionStatus, Disagreement, Outcome, Question,
         QuestionState, Reading, ReceiptAttempt, ReceiptState, Relationship, RelationshipState,

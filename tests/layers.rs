@@ -30,6 +30,7 @@ const LAYERS: &[&str] = &[
     "receiver",
     "delivery",
     "node",
+    "home",
     "interface",
 ];
 

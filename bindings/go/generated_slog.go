@@ -27,6 +27,18 @@ func (v ParcelOptions) LogValue() slog.Value { return logWithoutText(v) }
 func (v Sealed) LogValue() slog.Value { return logWithoutText(v) }
 
 // LogValue leaves out item text.
+func (v DraftItem) LogValue() slog.Value { return logWithoutText(v) }
+
+// LogValue leaves out item text.
+func (v LiveContext) LogValue() slog.Value { return logWithoutText(v) }
+
+// LogValue leaves out item text.
+func (v Holding) LogValue() slog.Value { return logWithoutText(v) }
+
+// LogValue leaves out item text.
+func (v Outgoing) LogValue() slog.Value { return logWithoutText(v) }
+
+// LogValue leaves out item text.
 func (v Item) LogValue() slog.Value { return logWithoutText(v) }
 
 // LogValue leaves out item text.

@@ -12,6 +12,19 @@ import (
 	"time"
 )
 
+// Home is one agent's folder, from which it shares notes and reads what its peers have shared. Threads
+// and processes can use one at once.
+type Home struct {
+	*handle[*C.parabiont_home]
+}
+
+func ownHome(ptr *C.parabiont_home) (*Home, error) {
+	return &Home{own(ptr, func(ptr *C.parabiont_home) { C.parabiont_home_free(ptr) })}, nil
+}
+
+// Close frees it, once the calls in flight have finished.
+func (it *Home) Close() error { return it.close() }
+
 // Store is a receiver's memory: bonds, closures and a hash-linked history. Processes can share one.
 // Whatever a call has returned as done is on disk.
 type Store struct {
@@ -73,6 +86,171 @@ func ReadCapabilities() (Capabilities, error) {
 	return answer[Capabilities](nil, func(c *call) status {
 		return C.parabiont_capabilities(&c.out, &c.err)
 	})
+}
+
+// InitHome makes a home in a new or empty folder. Doing it again changes nothing.
+func InitHome(folder string, options *InitOptions) (*Home, error) {
+	return obtain(ownHome, options, func(c *call, out **C.parabiont_home) status {
+		return C.parabiont_home_init(chars(folder), size(folder), c.options, c.optionsLen, out, &c.err)
+	})
+}
+
+// OpenHome opens a home.
+func OpenHome(folder string) (*Home, error) {
+	return obtain(ownHome, nil, func(c *call, out **C.parabiont_home) status {
+		return C.parabiont_home_open(chars(folder), size(folder), out, &c.err)
+	})
+}
+
+// At gives another handle of the same home, whose clock is fixed. It is meant for tests.
+func (home *Home) At(now time.Time) (*Home, error) {
+	return obtain(ownHome, nil, func(c *call, out **C.parabiont_home) status {
+		return C.parabiont_home_at(home.ptr, C.int64_t(now.Unix()), out, &c.err)
+	}, home)
+}
+
+// Describe gives its name and its folder.
+func (home *Home) Describe() (HomeDescription, error) {
+	return answer[HomeDescription](nil, func(c *call) status {
+		return C.parabiont_home_describe(home.ptr, &c.out, &c.err)
+	}, home)
+}
+
+// Trust makes a peer of the home whose card.json this is.
+func (home *Home) Trust(cardFile string, options *TrustOptions) (PeerStatus, error) {
+	return answer[PeerStatus](options, func(c *call) status {
+		return C.parabiont_home_trust(home.ptr, chars(cardFile), size(cardFile), c.options, c.optionsLen, &c.out, &c.err)
+	}, home)
+}
+
+// TrustCard makes a peer of a home, given what is in its card.json.
+func (home *Home) TrustCard(card []byte, options *TrustOptions) (PeerStatus, error) {
+	return answer[PeerStatus](options, func(c *call) status {
+		return C.parabiont_home_trust_card(home.ptr, chars(card), size(card), c.options, c.optionsLen, &c.out, &c.err)
+	}, home)
+}
+
+// Untrust erases what a peer has shared here, takes no more from it, and withdraws what was shared
+// with it.
+func (home *Home) Untrust(peer string) ([]ShareStatus, error) {
+	return answer[[]ShareStatus](fields{"peer": peer}, func(c *call) status {
+		return C.parabiont_home_untrust(home.ptr, c.options, c.optionsLen, &c.out, &c.err)
+	}, home)
+}
+
+// RotateKey replaces its key, and gives the new fingerprint. Each peer must then trust its card again.
+func (home *Home) RotateKey() (string, error) {
+	return fetch[string](nil, func(c *call) status {
+		return C.parabiont_home_rotate_key(home.ptr, &c.out, &c.err)
+	}, home)
+}
+
+// Propose makes a draft of a file of notes, with its secrets masked. Nothing is sent until it is
+// approved.
+func (home *Home) Propose(file string, options *ShareOptions) (Draft, error) {
+	return answer[Draft](options, func(c *call) status {
+		return C.parabiont_home_propose(home.ptr, chars(file), size(file), c.options, c.optionsLen, &c.out, &c.err)
+	}, home)
+}
+
+// ProposeNotes makes a draft of the notes themselves, which need a name.
+func (home *Home) ProposeNotes(notes []byte, options *ShareOptions) (Draft, error) {
+	return answer[Draft](options, func(c *call) status {
+		return C.parabiont_home_propose_notes(home.ptr, chars(notes), size(notes), c.options, c.optionsLen, &c.out, &c.err)
+	}, home)
+}
+
+// Drafts gives the drafts that wait for approval.
+func (home *Home) Drafts() ([]Draft, error) {
+	return answer[[]Draft](nil, func(c *call) status {
+		return C.parabiont_home_drafts(home.ptr, &c.out, &c.err)
+	}, home)
+}
+
+// Approve sends these items of a draft, in place of all that its share had. With none, it withdraws
+// the share.
+func (home *Home) Approve(draftID string, ids ...string) ([]ShareStatus, error) {
+	return answer[[]ShareStatus](fields{"draft_id": draftID, "ids": ids}, func(c *call) status {
+		return C.parabiont_home_approve(home.ptr, c.options, c.optionsLen, &c.out, &c.err)
+	}, home)
+}
+
+// ApproveAll sends every item of a draft.
+func (home *Home) ApproveAll(draftID string) ([]ShareStatus, error) {
+	return answer[[]ShareStatus](fields{"draft_id": draftID}, func(c *call) status {
+		return C.parabiont_home_approve_all(home.ptr, c.options, c.optionsLen, &c.out, &c.err)
+	}, home)
+}
+
+// Withdraw stops a share, erases it here, and tells each peer that has it, or only `to`. It fails as
+// "undelivered" until each has been told or its copy has lapsed.
+func (home *Home) Withdraw(name string, to string) ([]ShareStatus, error) {
+	return answer[[]ShareStatus](fields{"name": name, "to": orNil(to)}, func(c *call) status {
+		return C.parabiont_home_withdraw(home.ptr, c.options, c.optionsLen, &c.out, &c.err)
+	}, home)
+}
+
+// Sync takes the inbox, renews what is due, delivers what waits, and erases what has ended.
+func (home *Home) Sync() (Synced, error) {
+	return answer[Synced](nil, func(c *call) status {
+		return C.parabiont_home_sync(home.ptr, &c.out, &c.err)
+	}, home)
+}
+
+// Context takes the inbox, and gives every live share as one block. Call it before each model call.
+func (home *Home) Context(options *ContextOptions) (LiveContext, error) {
+	return answer[LiveContext](options, func(c *call) status {
+		return C.parabiont_home_context(home.ptr, c.options, c.optionsLen, &c.out, &c.err)
+	}, home)
+}
+
+// Status says what it has shared, holds, waits for and has refused.
+func (home *Home) Status(options *StatusOptions) (Status, error) {
+	return answer[Status](options, func(c *call) status {
+		return C.parabiont_home_status(home.ptr, c.options, c.optionsLen, &c.out, &c.err)
+	}, home)
+}
+
+// Outgoing gives what waits for the peers that have a URL. Carry each there, and say how it went.
+func (home *Home) Outgoing() ([]Outgoing, error) {
+	return answer[[]Outgoing](nil, func(c *call) status {
+		return C.parabiont_home_outgoing(home.ptr, &c.out, &c.err)
+	}, home)
+}
+
+// Delivered records that one of those has been taken or, with a `problem`, why it has not.
+func (home *Home) Delivered(id string, problem string) error {
+	return run(fields{"id": id, "problem": orNil(problem)}, func(c *call) status {
+		return C.parabiont_home_delivered(home.ptr, c.options, c.optionsLen, &c.err)
+	}, home)
+}
+
+// Accept takes what a peer has sent by another way than the inbox.
+func (home *Home) Accept(object []byte) (Decision, error) {
+	return obtain(copyDecision, nil, func(c *call, out **C.parabiont_decision) status {
+		return C.parabiont_home_accept(home.ptr, chars(object), size(object), out, &c.err)
+	}, home)
+}
+
+// Store gives its store, for history, backups and revoking a key.
+func (home *Home) Store() (*Store, error) {
+	return obtain(ownStore, nil, func(c *call, out **C.parabiont_store) status {
+		return C.parabiont_home_store(home.ptr, out, &c.err)
+	}, home)
+}
+
+// Policy gives its policy, as policy.yaml has it now.
+func (home *Home) Policy() (*Policy, error) {
+	return obtain(ownPolicy, nil, func(c *call, out **C.parabiont_policy) status {
+		return C.parabiont_home_policy(home.ptr, out, &c.err)
+	}, home)
+}
+
+// Receiver takes the inbox, and gives a receiver that trusts its present peers.
+func (home *Home) Receiver() (*Receiver, error) {
+	return obtain(ownReceiver, nil, func(c *call, out **C.parabiont_receiver) status {
+		return C.parabiont_home_receiver(home.ptr, out, &c.err)
+	}, home)
 }
 
 // openStore opens the store at a path or on PostgreSQL. Where there is none it fails as absent, so

@@ -168,6 +168,8 @@ const (
 	ReasonCandidateInvalid Reason = "candidate-invalid"
 	// The review does not follow `axionorm-review/v0.1`.
 	ReasonReviewInvalid Reason = "review-invalid"
+	// The card does not follow `parabiont-card/v0.1`.
+	ReasonCardInvalid Reason = "card-invalid"
 	// The database is another program's, or of a later format.
 	ReasonStoreForeign Reason = "store-foreign"
 	// The store knows this key under another issuer name.
@@ -182,6 +184,14 @@ const (
 	ReasonOtherStore Reason = "other-store"
 	// This build lacks the feature that the call needs.
 	ReasonNotBuilt Reason = "not-built"
+	// There is no home in that folder.
+	ReasonHomeAbsent Reason = "home-absent"
+	// The home has no peer of that name.
+	ReasonPeerAbsent Reason = "peer-absent"
+	// The home has no share of that name.
+	ReasonShareAbsent Reason = "share-absent"
+	// No such draft waits for approval.
+	ReasonDraftAbsent Reason = "draft-absent"
 	// There is no store at that location.
 	ReasonStoreAbsent Reason = "store-absent"
 	// The store holds no such bond.
@@ -222,6 +232,8 @@ const (
 	ReasonCommitUncertain Reason = "commit-uncertain"
 	// The history does not contain the head that was kept elsewhere.
 	ReasonHeadMismatch Reason = "head-mismatch"
+	// A share or its withdrawal is recorded, and has not reached a peer yet.
+	ReasonUndelivered Reason = "undelivered"
 	// The library or the operating system failed in a way that should not happen.
 	ReasonInternal Reason = "internal"
 )
@@ -383,6 +395,23 @@ const (
 	ReadingAbsent Reading = "absent"
 	// It could not be read whole.
 	ReadingUnknown Reading = "unknown"
+)
+
+// ShareState is how a share stands with one peer.
+type ShareState string
+
+// The values of [ShareState].
+const (
+	// Its present text has been delivered.
+	ShareStateDelivered ShareState = "delivered"
+	// Its present text, or a renewal, has yet to be delivered.
+	ShareStateWaiting ShareState = "waiting"
+	// Nothing renewed it in time. The next sync brings it back.
+	ShareStateLapsed ShareState = "lapsed"
+	// It is withdrawn here, and the peer has yet to be told.
+	ShareStateWithdrawing ShareState = "withdrawing"
+	// The withdrawal has been delivered, or the peer's copy has lapsed.
+	ShareStateWithdrawn ShareState = "withdrawn"
 )
 
 // BondState is what has become of a bond.
@@ -913,6 +942,307 @@ type Capabilities struct {
 	// What is missing on purpose.
 	LeftOut []string `json:"left_out"`
 }
+
+// InitOptions are the options of `Home.init`.
+type InitOptions struct {
+	// What its card calls it; the folder's name by default.
+	Name string `json:"name,omitempty"`
+	// Its store: a SQLite file or a postgres:// URL. By default it is in the home.
+	Store string `json:"store,omitempty"`
+	// Where peers deliver: a folder, which becomes its inbox, or a URL. By default the inbox is in the
+	// home.
+	Address string `json:"address,omitempty"`
+}
+
+// HomeDescription is what a home is called, and where it is.
+type HomeDescription struct {
+	// What its card calls it.
+	Name string `json:"name"`
+	// Its folder.
+	Path string `json:"path"`
+	// Its clock, if that is fixed.
+	Now time.Time `json:"now"`
+}
+
+// TrustOptions are the options of `Home.trust`.
+type TrustOptions struct {
+	// This peer is known, and has a new key.
+	Rotate bool `json:"rotate,omitempty"`
+	// Where to deliver, if this machine reaches the peer by another folder or URL than its card says.
+	Address string `json:"address,omitempty"`
+	// What to call the peer, if not what its card does.
+	Name string `json:"name,omitempty"`
+}
+
+// PeerStatus is a trusted peer.
+type PeerStatus struct {
+	// What this home calls it.
+	Name string `json:"name"`
+	// That of its key, to compare with what its owner sees.
+	Fingerprint string `json:"fingerprint"`
+	// Where shares are delivered.
+	Address string `json:"address"`
+	// Why nothing can be written there now.
+	Problem string `json:"problem"`
+}
+
+// ShareStatus is how a share stands with one peer.
+type ShareStatus struct {
+	// The share's name.
+	Name string `json:"name"`
+	// The peer.
+	Peer string `json:"peer"`
+	// How it stands.
+	State ShareState `json:"state"`
+	// How many items it has.
+	Items int `json:"items"`
+	// When the peer's copy lapses, if nothing more is sent.
+	LapsesAt time.Time `json:"lapses_at"`
+	// When its approval ends.
+	EndsAt time.Time `json:"ends_at"`
+	// Whether it will lapse before then, because nothing is renewing it.
+	WillLapse bool `json:"will_lapse"`
+	// Why the last delivery failed.
+	Problem string `json:"problem"`
+}
+
+// ShareOptions are the options of `Home.propose` and `Home.share`.
+type ShareOptions struct {
+	// The peers to share with. An update also goes to every peer that holds the share.
+	To []string `json:"to,omitempty"`
+	// What to call the share. A file's is by default its stem, in lower case.
+	Name string `json:"name,omitempty"`
+	// How long the approval lasts: 30 days at most. By default 8 hours, or as long as the last one did.
+	For time.Duration `json:"for_seconds,omitempty"`
+	// How the notes are written. By default a file's extension says.
+	Format NotesFormat `json:"format,omitempty"`
+	// The topic of the items that name none; `notes` by default.
+	Topic string `json:"topic,omitempty"`
+}
+
+// DraftItem is an item of a draft.
+type DraftItem struct {
+	// Unique within the capsule.
+	ID string `json:"id"`
+	// What sort of statement it makes.
+	Kind Kind `json:"kind"`
+	// What it is about.
+	Topic string `json:"topic"`
+	// 1 to 10,000 code points.
+	Text string `json:"text" log:"-"`
+	// Whether some peer would get it that does not hold it, byte for byte, already.
+	IsNew bool `json:"is_new"`
+}
+
+// Format leaves out item text.
+func (v DraftItem) Format(out fmt.State, _ rune) { printWithoutText(out, v) }
+
+// PeerWithheld is an item that a policy holds back.
+type PeerWithheld struct {
+	// The peer whose policy it is, unless it is this home's own.
+	Peer string `json:"peer"`
+	// The item's id. One that holds a secret is given as `hidden-id-N`, for the Nth item.
+	ID string `json:"id"`
+	// The first rule that it fails.
+	Reason WithholdReason `json:"reason"`
+	// What a screen found in it.
+	Rule ScreenRule `json:"rule"`
+	// The line of its text on which that stands, from 1.
+	Line int `json:"line"`
+	// The character of that line, from 1.
+	Column int `json:"column"`
+	// The cause and what would pass, for people.
+	Advice string `json:"advice"`
+}
+
+// NotesReport is what was done to notes on their way to a candidate.
+type NotesReport struct {
+	// The secrets and personal addresses that were masked.
+	Masked []Masked `json:"masked"`
+	// The parts of a chat that were left out.
+	LeftOut LeftOut `json:"left_out"`
+	// What else the notes say for a reviewer, such as where an item came from.
+	Remarks []Remark `json:"remarks"`
+}
+
+// Draft is notes that wait for approval: exactly what would travel, and what would not.
+type Draft struct {
+	// What to approve it by. A later draft of the same name has another.
+	ID string `json:"id"`
+	// The share that it would make or update.
+	Name string `json:"name"`
+	// Every peer that would get it.
+	To []string `json:"to"`
+	// How long the approval would last.
+	For time.Duration `json:"for_seconds"`
+	// When it is erased, if nobody has approved it.
+	ExpiresAt time.Time `json:"expires_at"`
+	// What would travel. With none, approving it withdraws the share.
+	Items []DraftItem `json:"items"`
+	// What a policy holds back, and why.
+	Withheld []PeerWithheld `json:"withheld"`
+	// What was masked or left out.
+	Report NotesReport `json:"report"`
+}
+
+// Synced is what a sync did.
+type Synced struct {
+	// How many files it took from the inbox.
+	Taken int `json:"taken"`
+	// How many shares it renewed, counting each peer.
+	Renewed int `json:"renewed"`
+	// How many deliveries it made.
+	Delivered int `json:"delivered"`
+	// How many texts it erased.
+	Erased int64 `json:"erased"`
+}
+
+// ContextOptions are the options of `Home.context`.
+type ContextOptions struct {
+	// Only what these peers have shared. A list that is given but empty selects nothing.
+	Senders []string `json:"senders,omitempty"`
+	// The most that the text may take, in bytes of UTF-8. Each share gets a fair part.
+	MaxBytes int `json:"max_bytes,omitempty"`
+	// Who gets it, for the history; the home's name by default.
+	Consumer string `json:"consumer,omitempty"`
+}
+
+// Omission is an item that is left out of the block.
+type Omission struct {
+	// The peer that shared it.
+	Sender string `json:"sender"`
+	// The item.
+	ID string `json:"id"`
+	// Why this home's policy no longer allows it. Without this, it did not fit the budget.
+	Denied string `json:"denied"`
+}
+
+// Lapsed is a share that nothing has renewed.
+type Lapsed struct {
+	// The peer that shared it.
+	Sender string `json:"sender"`
+	// When it lapsed.
+	LapsedAt time.Time `json:"lapsed_at"`
+}
+
+// LiveContext is all that peers have shared and is live now.
+type LiveContext struct {
+	// The block for a prompt, which is empty if nothing is live.
+	Text string `json:"text" log:"-"`
+	// The items that are live, and not in the block.
+	Omitted []Omission `json:"omitted"`
+	// The shares that nothing has renewed, from the last day.
+	Lapsed []Lapsed `json:"lapsed"`
+}
+
+// Format leaves out item text.
+func (v LiveContext) Format(out fmt.State, _ rune) { printWithoutText(out, v) }
+
+// StatusOptions are the options of `Home.status`.
+type StatusOptions struct {
+	// Of what is held, only what this consumer has been given.
+	Consumer string `json:"consumer,omitempty"`
+	// Only the refusals for this reason. Without it, those of mere repeats are passed over.
+	Reason Reason `json:"reason,omitempty"`
+	// How far back to list refusals; a day by default. The latest 100 are given.
+	Within time.Duration `json:"within_seconds,omitempty"`
+}
+
+// WaitingDraft is a draft that waits for approval.
+type WaitingDraft struct {
+	// What to approve it by.
+	ID string `json:"id"`
+	// The share that it would make or update.
+	Name string `json:"name"`
+	// The peers that would get it.
+	To []string `json:"to"`
+	// When it is erased.
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// Use is a consumer that has been given a share.
+type Use struct {
+	// Its name.
+	Consumer string `json:"consumer"`
+	// When it first got the text that it had last.
+	At time.Time `json:"at"`
+	// Whether that is the share's present text.
+	IsCurrent bool `json:"is_current"`
+}
+
+// Holding is a live share from a peer.
+type Holding struct {
+	// The peer.
+	Sender string `json:"sender"`
+	// How its text begins.
+	Heading string `json:"heading" log:"-"`
+	// How many items it has that this home's policy allows.
+	Items int `json:"items"`
+	// When it lapses, unless it is renewed.
+	LapsesAt time.Time `json:"lapses_at"`
+	// What the store's history calls it.
+	Line string `json:"line"`
+	// Who has been given it.
+	UsedBy []Use `json:"used_by"`
+}
+
+// Format leaves out item text.
+func (v Holding) Format(out fmt.State, _ rune) { printWithoutText(out, v) }
+
+// RefusedFile is something that arrived, and was turned away.
+type RefusedFile struct {
+	// When.
+	At time.Time `json:"at"`
+	// Why.
+	Reason Reason `json:"reason"`
+	// The name that it came under.
+	File string `json:"file"`
+	// The cause and the fix, for people.
+	Advice string `json:"advice"`
+}
+
+// Status is how a home stands.
+type Status struct {
+	// What its card calls it.
+	Name string `json:"name"`
+	// That of its key.
+	Fingerprint string `json:"fingerprint"`
+	// Where peers deliver.
+	Address string `json:"address"`
+	// The homes that it trusts.
+	Peers []PeerStatus `json:"peers"`
+	// What it has shared, with each peer.
+	Shares []ShareStatus `json:"shares"`
+	// What waits for approval.
+	Drafts []WaitingDraft `json:"drafts"`
+	// What peers have shared, and is live.
+	Held []Holding `json:"held"`
+	// What peers have shared and not renewed, from the last day.
+	Lapsed []Lapsed `json:"lapsed"`
+	// How many files wait in the inbox because their sender's clock is ahead.
+	Early int `json:"early"`
+	// What it has refused, latest first.
+	Refused []RefusedFile `json:"refused"`
+	// When it last synced.
+	SyncedAt time.Time `json:"synced_at"`
+	// What failed in that sync, and what keeps it from reading its context now.
+	Problems []string `json:"problems"`
+}
+
+// Outgoing is what waits to be carried to a peer that has a URL.
+type Outgoing struct {
+	// What to give to `delivered`.
+	ID string `json:"id"`
+	// The peer.
+	Peer string `json:"peer"`
+	// Its URL.
+	Address string `json:"address"`
+	// What the peer is to accept. There are several only after a new key, and one that it takes is enough.
+	Objects []string `json:"objects" log:"-"`
+}
+
+// Format leaves out item text.
+func (v Outgoing) Format(out fmt.State, _ rune) { printWithoutText(out, v) }
 
 // BondQuery is which bonds to list. Every filter that is given must match.
 type BondQuery struct {

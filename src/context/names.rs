@@ -148,3 +148,9 @@ impl From<crate::canonical::Digest> for IssuerName {
         Self::from_text(fingerprint.as_str()).expect("64 hex digits are an issuer name")
     }
 }
+
+impl From<Name> for IssuerName {
+    fn from(name: Name) -> Self {
+        Self(name.0)
+    }
+}

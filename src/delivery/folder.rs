@@ -41,7 +41,10 @@ pub(super) struct Listing {
     /// The first published files after the cursor, in the order of their names and so of time.
     pub names: BTreeSet<OsString>,
     pub more: bool,
-    claims: Vec<PathBuf>,
+    /// The subfolders of the claims that running processes hold.
+    pub claims: Vec<PathBuf>,
+    /// The files that a publisher is writing, or was when it was killed.
+    pub staged: Vec<PathBuf>,
 }
 
 impl Listing {
@@ -58,12 +61,15 @@ impl Listing {
     }
 
     fn read(folder: &Path, after: &OsStr, limit: usize) -> io::Result<Self> {
-        let mut listing = Self { names: BTreeSet::new(), more: false, claims: Vec::new() };
+        let mut listing =
+            Self { names: BTreeSet::new(), more: false, claims: Vec::new(), staged: Vec::new() };
         for entry in descriptors::list(folder)? {
             let entry = entry?;
             let (name, Ok(kind)) = (entry.file_name(), entry.file_type()) else { continue };
             if kind.is_dir() && name.as_encoded_bytes().starts_with(CLAIM_PREFIX.as_bytes()) {
                 listing.claims.push(entry.path());
+            } else if kind.is_file() && name.as_encoded_bytes().starts_with(b".staged-") {
+                listing.staged.push(entry.path());
             } else if kind.is_file() && is_delivered(&name) && *name > *after {
                 listing.names.insert(name);
                 if listing.names.len() > limit {
@@ -149,4 +155,11 @@ impl Drop for Claim {
 /// The folder's `refused/`, if it is a real subfolder and not a link out of it.
 pub(super) fn refused_folder(folder: &Path) -> Option<PathBuf> {
     Some(folder.join(REFUSED)).filter(|refused| refused.symlink_metadata().is_ok_and(|file| file.is_dir()))
+}
+
+/// Fails unless this process could publish to a folder now.
+pub(crate) fn check_writable(folder: &Path) -> Result<()> {
+    files::stage(&folder.join("probe"), b"", files::PRIVATE)
+        .map(drop)
+        .map_err(|cause| unavailable(folder, cause.kind()))
 }

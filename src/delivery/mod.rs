@@ -14,6 +14,8 @@ mod receive;
 #[cfg(feature = "store")]
 mod route;
 #[cfg(feature = "store")]
+mod settle;
+#[cfg(feature = "store")]
 mod watch;
 
 #[cfg(feature = "store")]
@@ -23,3 +25,5 @@ pub use publish::{PublishOptions, publish};
 pub use receive::{Fate, Handled, ReceiveOptions};
 #[cfg(feature = "store")]
 pub use watch::Watcher;
+#[cfg(feature = "store")]
+pub(crate) use {folder::check_writable, owner::disown, settle::Settled};

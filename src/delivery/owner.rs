@@ -56,6 +56,11 @@ pub(super) fn check_owner(folder: &Path, store: &Store) -> Result<()> {
     }
 }
 
+/// Makes a folder nobody's. If that fails, the next receive says whose it is.
+pub(crate) fn disown(folder: &Path) {
+    let _ = std::fs::remove_file(folder.join(OWNER));
+}
+
 pub(super) fn has_owner(folder: &Path) -> bool {
     folder.join(OWNER).symlink_metadata().is_ok()
 }

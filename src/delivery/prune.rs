@@ -39,7 +39,7 @@ impl Store {
     }
 }
 
-fn is_spent(path: &Path, now: i64) -> bool {
+pub(super) fn is_spent(path: &Path, now: i64) -> bool {
     let Ok(Some((bytes, file))) = read_regular(path) else { return false };
     let is_old = file.mtime().saturating_add(KEPT_FOR) <= now;
     match SignedObject::parse(&bytes).map(|object| object.lifetime()) {

@@ -70,7 +70,7 @@ pub struct Handled {
     /// Why it was not taken.
     pub error: Option<Error>,
     #[serde(skip)]
-    file: OsString,
+    pub(super) file: OsString,
 }
 
 impl Handled {
@@ -79,7 +79,7 @@ impl Handled {
         Self { name, fate, error: result.as_ref().err().cloned(), decision: result.ok(), file: file.into() }
     }
 
-    fn awaits_another_object(&self) -> bool {
+    pub(super) fn awaits_another_object(&self) -> bool {
         self.error.as_ref().is_some_and(|error| {
             matches!(error.reason(), Reason::AttestationMissing | Reason::RelationshipAbsent)
         })
@@ -87,12 +87,12 @@ impl Handled {
 }
 
 /// One pass over some of a folder's files.
-struct Drain<'a> {
-    receiver: &'a Receiver,
-    folder: &'a Path,
+pub(super) struct Drain<'a> {
+    pub receiver: &'a Receiver,
+    pub folder: &'a Path,
     /// The folder itself or, on a retry, its `refused/`.
-    source: &'a Path,
-    notification: Option<&'a Notification>,
+    pub source: &'a Path,
+    pub notification: Option<&'a Notification>,
 }
 
 impl Receiver {
@@ -174,7 +174,7 @@ impl Drain<'_> {
     }
 
     /// Goes over the files, and again over those that waited for a relationship or attestation among them.
-    fn in_dependency_order<'n>(&self, names: impl Iterator<Item = &'n OsString>) -> Result<Vec<Handled>> {
+    pub fn in_dependency_order<'n>(&self, names: impl Iterator<Item = &'n OsString>) -> Result<Vec<Handled>> {
         let (mut done, mut latest) = (Vec::new(), self.files(names)?);
         let unblocks = |decision: &Decision| {
             matches!(decision.object_type, ObjectType::Relationship | ObjectType::Attestation)

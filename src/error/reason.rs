@@ -136,6 +136,8 @@ reasons! {
         CandidateInvalid = "candidate-invalid",
         /// The review does not follow `axionorm-review/v0.1`.
         ReviewInvalid = "review-invalid",
+        /// The card does not follow `parabiont-card/v0.1`.
+        CardInvalid = "card-invalid",
         /// The database is another program's, or of a later format.
         StoreForeign = "store-foreign",
         /// The store knows this key under another issuer name.
@@ -152,6 +154,14 @@ reasons! {
         NotBuilt = "not-built",
     }
     Absent, Some(Progress::Present) => {
+        /// There is no home in that folder.
+        HomeAbsent = "home-absent",
+        /// The home has no peer of that name.
+        PeerAbsent = "peer-absent",
+        /// The home has no share of that name.
+        ShareAbsent = "share-absent",
+        /// No such draft waits for approval.
+        DraftAbsent = "draft-absent",
         /// There is no store at that location.
         StoreAbsent = "store-absent",
         /// The store holds no such bond.
@@ -202,6 +212,8 @@ reasons! {
         HeadMismatch = "head-mismatch",
     }
     Unknown, None => {
+        /// A share or its withdrawal is recorded, and has not reached a peer yet.
+        Undelivered = "undelivered",
         /// The library or the operating system failed in a way that should not happen.
         Internal = "internal",
     }

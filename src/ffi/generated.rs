@@ -94,6 +94,19 @@ pub extern "C" fn parabiont_packed_free(packed: Option<Box<parabiont_packed>>) {
     drop(packed);
 }
 
+/// One agent's folder, from which it shares notes and reads what its peers have shared. Threads and
+/// processes can use one at once.
+#[cfg(feature = "store")]
+#[derive(Deref, From)]
+pub struct parabiont_home(Home);
+
+/// Frees it. NULL is ignored.
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+pub extern "C" fn parabiont_home_free(home: Option<Box<parabiont_home>>) {
+    drop(home);
+}
+
 /// A receiver's memory: bonds, closures and a hash-linked history. Processes can share one. Whatever a
 /// call has returned as done is on disk.
 #[cfg(feature = "store")]
@@ -1133,6 +1146,514 @@ pub unsafe extern "C" fn parabiont_capabilities(
     err: Option<&mut MaybeUninit<*mut parabiont_error>>,
 ) -> parabiont_status {
     answer::<Capabilities>(out, err, || Ok(crate::capabilities()))
+}
+
+/// Makes a home in a new or empty folder. Doing it again changes nothing.
+/// Options:
+/// - name? (string) What its card calls it; the folder's name by default.
+/// - store? (string) Its store: a SQLite file or a postgres:// URL. By default it is in the home.
+/// - address? (string) Where peers deliver: a folder, which becomes its inbox, or a URL. By default the
+///   inbox is in the home.
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_init(
+    folder: *const c_char,
+    folder_len: usize,
+    options: *const c_char,
+    options_len: usize,
+    out: Option<&mut MaybeUninit<*mut parabiont_home>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    make(out, err, || {
+        let folder = boundary::path(folder, folder_len, "folder")?;
+        let options: InitOptions = boundary::options(options, options_len)?;
+        Home::init(folder, &options)
+    })
+}
+
+/// Opens a home.
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_open(
+    folder: *const c_char,
+    folder_len: usize,
+    out: Option<&mut MaybeUninit<*mut parabiont_home>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    make(out, err, || {
+        let folder = boundary::path(folder, folder_len, "folder")?;
+        Home::open(folder)
+    })
+}
+
+/// Gives another handle of the same home, whose clock is fixed. It is meant for tests.
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_at(
+    home: Option<&parabiont_home>,
+    now: i64,
+    out: Option<&mut MaybeUninit<*mut parabiont_home>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    make(out, err, || {
+        let home = need(home, "home")?;
+        Ok(home.at(now))
+    })
+}
+
+/// Gives its name and its folder.
+/// Result: HomeDescription.
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_describe(
+    home: Option<&parabiont_home>,
+    out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    answer::<HomeDescription>(out, err, || {
+        let home = need(home, "home")?;
+        Ok(HomeDescription::from(&**home))
+    })
+}
+
+/// Makes a peer of the home whose card.json this is.
+/// Result: PeerStatus.
+/// Options:
+/// - rotate? (boolean) This peer is known, and has a new key.
+/// - address? (string) Where to deliver, if this machine reaches the peer by another folder or URL than
+///   its card says.
+/// - name? (string) What to call the peer, if not what its card does.
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_trust(
+    home: Option<&parabiont_home>,
+    card_file: *const c_char,
+    card_file_len: usize,
+    options: *const c_char,
+    options_len: usize,
+    out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    answer::<PeerStatus>(out, err, || {
+        let home = need(home, "home")?;
+        let card_file = boundary::path(card_file, card_file_len, "card_file")?;
+        let options: TrustOptions = boundary::options(options, options_len)?;
+        home.trust(card_file, &options)
+    })
+}
+
+/// Makes a peer of a home, given what is in its card.json.
+/// Result: PeerStatus.
+/// Options:
+/// - rotate? (boolean) This peer is known, and has a new key.
+/// - address? (string) Where to deliver, if this machine reaches the peer by another folder or URL than
+///   its card says.
+/// - name? (string) What to call the peer, if not what its card does.
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_trust_card(
+    home: Option<&parabiont_home>,
+    card: *const c_char,
+    card_len: usize,
+    options: *const c_char,
+    options_len: usize,
+    out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    answer::<PeerStatus>(out, err, || {
+        let home = need(home, "home")?;
+        let card = boundary::bytes(card, card_len, "card")?;
+        let options: TrustOptions = boundary::options(options, options_len)?;
+        home.trust_card(card, &options)
+    })
+}
+
+/// Erases what a peer has shared here, takes no more from it, and withdraws what was shared with it.
+/// Result: list of ShareStatus.
+/// Options:
+/// - peer (string)
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_untrust(
+    home: Option<&parabiont_home>,
+    options: *const c_char,
+    options_len: usize,
+    out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    answer::<Vec<ShareStatus>>(out, err, || {
+        let home = need(home, "home")?;
+        let mut keys = Keys::parse(options, options_len)?;
+        let peer: String = keys.take("peer")?;
+        keys.finish()?;
+        home.untrust(&peer)
+    })
+}
+
+/// Replaces its key, and gives the new fingerprint. Each peer must then trust its card again.
+/// Result: the text itself, not JSON.
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_rotate_key(
+    home: Option<&parabiont_home>,
+    out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    make(out, err, || {
+        let home = need(home, "home")?;
+        home.rotate_key().map(|fingerprint| fingerprint.to_string())
+    })
+}
+
+/// Makes a draft of a file of notes, with its secrets masked. Nothing is sent until it is approved.
+/// Result: Draft.
+/// Options:
+/// - to? (list of string) The peers to share with. An update also goes to every peer that holds the
+///   share.
+/// - name? (string) What to call the share. A file's is by default its stem, in lower case.
+/// - for_seconds? (integer) How long the approval lasts: 30 days at most. By default 8 hours, or as
+///   long as the last one did.
+/// - format? (NotesFormat) How the notes are written. By default a file's extension says.
+/// - topic? (string) The topic of the items that name none; `notes` by default.
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_propose(
+    home: Option<&parabiont_home>,
+    file: *const c_char,
+    file_len: usize,
+    options: *const c_char,
+    options_len: usize,
+    out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    answer::<Draft>(out, err, || {
+        let home = need(home, "home")?;
+        let file = boundary::path(file, file_len, "file")?;
+        let options: ShareOptions = boundary::options(options, options_len)?;
+        home.propose(file, &options)
+    })
+}
+
+/// Makes a draft of the notes themselves, which need a name.
+/// Result: Draft.
+/// Options:
+/// - to? (list of string) The peers to share with. An update also goes to every peer that holds the
+///   share.
+/// - name? (string) What to call the share. A file's is by default its stem, in lower case.
+/// - for_seconds? (integer) How long the approval lasts: 30 days at most. By default 8 hours, or as
+///   long as the last one did.
+/// - format? (NotesFormat) How the notes are written. By default a file's extension says.
+/// - topic? (string) The topic of the items that name none; `notes` by default.
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_propose_notes(
+    home: Option<&parabiont_home>,
+    notes: *const c_char,
+    notes_len: usize,
+    options: *const c_char,
+    options_len: usize,
+    out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    answer::<Draft>(out, err, || {
+        let home = need(home, "home")?;
+        let notes = boundary::bytes(notes, notes_len, "notes")?;
+        let options: ShareOptions = boundary::options(options, options_len)?;
+        home.propose_notes(notes, &options)
+    })
+}
+
+/// Gives the drafts that wait for approval.
+/// Result: list of Draft.
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_drafts(
+    home: Option<&parabiont_home>,
+    out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    answer::<Vec<Draft>>(out, err, || {
+        let home = need(home, "home")?;
+        home.drafts()
+    })
+}
+
+/// Sends these items of a draft, in place of all that its share had. With none, it withdraws the share.
+/// Result: list of ShareStatus.
+/// Options:
+/// - draft_id (string)
+/// - ids (list of string)
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_approve(
+    home: Option<&parabiont_home>,
+    options: *const c_char,
+    options_len: usize,
+    out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    answer::<Vec<ShareStatus>>(out, err, || {
+        let home = need(home, "home")?;
+        let mut keys = Keys::parse(options, options_len)?;
+        let draft_id: String = keys.take("draft_id")?;
+        let ids: Vec<ItemId> = keys.take("ids")?;
+        keys.finish()?;
+        home.approve(&draft_id, &ids)
+    })
+}
+
+/// Sends every item of a draft.
+/// Result: list of ShareStatus.
+/// Options:
+/// - draft_id (string)
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_approve_all(
+    home: Option<&parabiont_home>,
+    options: *const c_char,
+    options_len: usize,
+    out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    answer::<Vec<ShareStatus>>(out, err, || {
+        let home = need(home, "home")?;
+        let mut keys = Keys::parse(options, options_len)?;
+        let draft_id: String = keys.take("draft_id")?;
+        keys.finish()?;
+        home.approve_all(&draft_id)
+    })
+}
+
+/// Stops a share, erases it here, and tells each peer that has it, or only `to`. It fails as
+/// "undelivered" until each has been told or its copy has lapsed.
+/// Result: list of ShareStatus.
+/// Options:
+/// - name (string)
+/// - to? (string)
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_withdraw(
+    home: Option<&parabiont_home>,
+    options: *const c_char,
+    options_len: usize,
+    out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    answer::<Vec<ShareStatus>>(out, err, || {
+        let home = need(home, "home")?;
+        let mut keys = Keys::parse(options, options_len)?;
+        let name: String = keys.take("name")?;
+        let to: Option<String> = keys.take("to")?;
+        keys.finish()?;
+        home.withdraw(&name, to.as_deref())
+    })
+}
+
+/// Takes the inbox, renews what is due, delivers what waits, and erases what has ended.
+/// Result: Synced.
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_sync(
+    home: Option<&parabiont_home>,
+    out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    answer::<Synced>(out, err, || {
+        let home = need(home, "home")?;
+        home.sync()
+    })
+}
+
+/// Takes the inbox, and gives every live share as one block. Call it before each model call.
+/// Result: LiveContext.
+/// Options:
+/// - senders? (list of string) Only what these peers have shared. A list that is given but empty
+///   selects nothing.
+/// - max_bytes? (integer) The most that the text may take, in bytes of UTF-8. Each share gets a fair
+///   part.
+/// - consumer? (string) Who gets it, for the history; the home's name by default.
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_context(
+    home: Option<&parabiont_home>,
+    options: *const c_char,
+    options_len: usize,
+    out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    answer::<LiveContext>(out, err, || {
+        let home = need(home, "home")?;
+        let options: ContextOptions = boundary::options(options, options_len)?;
+        home.context(&options)
+    })
+}
+
+/// Gives that block alone.
+/// Result: the text itself, not JSON.
+/// Options:
+/// - senders? (list of string) Only what these peers have shared. A list that is given but empty
+///   selects nothing.
+/// - max_bytes? (integer) The most that the text may take, in bytes of UTF-8. Each share gets a fair
+///   part.
+/// - consumer? (string) Who gets it, for the history; the home's name by default.
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_context_text(
+    home: Option<&parabiont_home>,
+    options: *const c_char,
+    options_len: usize,
+    out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    make(out, err, || {
+        let home = need(home, "home")?;
+        let options: ContextOptions = boundary::options(options, options_len)?;
+        home.context(&options).map(|context| context.text)
+    })
+}
+
+/// Says what it has shared, holds, waits for and has refused.
+/// Result: Status.
+/// Options:
+/// - consumer? (string) Of what is held, only what this consumer has been given.
+/// - reason? (Reason) Only the refusals for this reason. Without it, those of mere repeats are passed
+///   over.
+/// - within_seconds? (integer) How far back to list refusals; a day by default. The latest 100 are
+///   given.
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_status(
+    home: Option<&parabiont_home>,
+    options: *const c_char,
+    options_len: usize,
+    out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    answer::<Status>(out, err, || {
+        let home = need(home, "home")?;
+        let options: StatusOptions = boundary::options(options, options_len)?;
+        home.status(&options)
+    })
+}
+
+/// Gives what waits for the peers that have a URL. Carry each there, and say how it went.
+/// Result: list of Outgoing.
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_outgoing(
+    home: Option<&parabiont_home>,
+    out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    answer::<Vec<Outgoing>>(out, err, || {
+        let home = need(home, "home")?;
+        home.outgoing()
+    })
+}
+
+/// Records that one of those has been taken or, with a `problem`, why it has not.
+/// Options:
+/// - id (string)
+/// - problem? (string)
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_delivered(
+    home: Option<&parabiont_home>,
+    options: *const c_char,
+    options_len: usize,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    run(err, || {
+        let home = need(home, "home")?;
+        let mut keys = Keys::parse(options, options_len)?;
+        let id: String = keys.take("id")?;
+        let problem: Option<String> = keys.take("problem")?;
+        keys.finish()?;
+        home.delivered(&id, problem.as_deref())
+    })
+}
+
+/// Takes what a peer has sent by another way than the inbox.
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_accept(
+    home: Option<&parabiont_home>,
+    object: *const c_char,
+    object_len: usize,
+    out: Option<&mut MaybeUninit<*mut parabiont_decision>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    make(out, err, || {
+        let home = need(home, "home")?;
+        let object = boundary::bytes(object, object_len, "object")?;
+        home.accept(object)
+    })
+}
+
+/// Gives its store, for history, backups and revoking a key.
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_store(
+    home: Option<&parabiont_home>,
+    out: Option<&mut MaybeUninit<*mut parabiont_store>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    make(out, err, || {
+        let home = need(home, "home")?;
+        Ok(home.store().clone())
+    })
+}
+
+/// Gives its policy, as policy.yaml has it now.
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_policy(
+    home: Option<&parabiont_home>,
+    out: Option<&mut MaybeUninit<*mut parabiont_policy>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    make(out, err, || {
+        let home = need(home, "home")?;
+        home.policy()
+    })
+}
+
+/// Takes the inbox, and gives a receiver that trusts its present peers.
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_receiver(
+    home: Option<&parabiont_home>,
+    out: Option<&mut MaybeUninit<*mut parabiont_receiver>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    make(out, err, || {
+        let home = need(home, "home")?;
+        home.receiver()
+    })
 }
 
 /// Opens the store at a path or on PostgreSQL. Where there is none it fails as absent, so that a

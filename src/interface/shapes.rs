@@ -191,3 +191,22 @@ mod with_store {
         pub removed: u64,
     }
 }
+
+/// What a home is called, and where it is.
+#[cfg(feature = "store")]
+#[derive(Serialize, JsonSchema)]
+pub struct HomeDescription {
+    /// What its card calls it.
+    name: crate::context::Name,
+    /// Its folder.
+    path: String,
+    /// Its clock, if that is fixed.
+    now: Option<i64>,
+}
+
+#[cfg(feature = "store")]
+impl From<&crate::home::Home> for HomeDescription {
+    fn from(home: &crate::home::Home) -> Self {
+        Self { name: *home.name(), path: home.path().to_string_lossy().into(), now: home.clock() }
+    }
+}

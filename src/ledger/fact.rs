@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::home_facts::{Dispatch, Lapse, Peer, Proposal, Sent, Usage};
 use super::marks::{Closer, Marks};
 use super::refusal::Refusal;
 use super::subject::Subject;
@@ -106,6 +107,17 @@ facts! {
     NodeStarted { node: Name, branch: Branch, reason: String, head: Option<Head>, run: Option<Run> } = "node-started", read by "the node's next start";
     NodeClosed { node: Name, start: String, run: Run } = "node-closed", read by "the node's next start";
     Reattested { node: Name, epoch: i64, report: Value } = "re-attested", read by "history";
+
+    Trusted(Peer) = "trusted", read by "every call of a home";
+    Untrusted(Peer) = "untrusted", read by "sync, to deliver the last withdrawals";
+    PolicyNamed { digest: Digest, policy: String } = "policy-named", read by "a home, to take what peers pack under any of its cards";
+    Drafted(Proposal) = "drafted", read by "approve, status and sync";
+    DraftEnded { name: Name } = "draft-ended", read by "approve";
+    Shared(Sent) = "shared", read by "share, withdraw, sync and status";
+    Withdrawn(Sent) = "withdrawn", read by "share, withdraw, sync and status";
+    Dispatched(Dispatch) = "dispatched", read by "share, withdraw, sync and status";
+    Used(Usage) = "used", read by "context and status";
+    Lapsed { lines: Vec<Lapse> } = "lapsed", read by "context and status";
 }
 
 /// Says that a store is in service, and which one it is.
@@ -302,7 +314,10 @@ impl Fact {
 
     /// Whether a text is kept beside the record of this fact, until it is erased.
     pub fn has_text(&self) -> bool {
-        matches!(self, Self::Accepted(_) | Self::Questioned(_))
+        matches!(
+            self,
+            Self::Accepted(_) | Self::Questioned(_) | Self::Drafted(_) | Self::Shared(_) | Self::Withdrawn(_)
+        )
     }
 
     /// The admission in this fact, if it has a place in a line.
@@ -397,6 +412,13 @@ impl Fact {
             Self::NodeStarted { node, run: Some(_), .. } | Self::NodeClosed { node, .. } => {
                 Subject::node(node)
             }
+            Self::Trusted(peer) | Self::Untrusted(peer) => Subject::peer(&peer.name),
+            Self::PolicyNamed { digest, .. } => Subject::policy(digest),
+            Self::Drafted(Proposal { name, .. }) | Self::DraftEnded { name } => Subject::draft(name),
+            Self::Shared(sent) | Self::Withdrawn(sent) => Subject::share(&sent.name, &sent.line.tag()),
+            Self::Dispatched(dispatch) => Subject::dispatch(&dispatch.bond_id.tag()),
+            Self::Used(usage) => Subject::use_of(&usage.line.tag(), &Digest::of(usage.consumer.as_bytes())),
+            Self::Lapsed { .. } => Subject::lapses(),
             // A start without identity must not use up the evidence of how the last run ended.
             Self::NodeStarted { run: None, .. }
             | Self::Restored { .. }

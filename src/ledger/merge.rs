@@ -78,7 +78,17 @@ impl Ledger<'_> {
             | Fact::Attested { .. }
             | Fact::NodeStarted { .. }
             | Fact::NodeClosed { .. }
-            | Fact::Reattested { .. }) => return self.append_if_news(fact, reference),
+            | Fact::Reattested { .. }
+            | Fact::Trusted(_)
+            | Fact::Untrusted(_)
+            | Fact::PolicyNamed { .. }
+            | Fact::Drafted(_)
+            | Fact::DraftEnded { .. }
+            | Fact::Shared(_)
+            | Fact::Withdrawn(_)
+            | Fact::Dispatched(_)
+            | Fact::Used(_)
+            | Fact::Lapsed { .. }) => return self.append_if_news(fact, reference),
         }
         .map(|()| None)
     }
@@ -161,8 +171,20 @@ fn outranks(new: &Fact, known: &Fact) -> bool {
         },
         // A close never replaces a start, so that the node reseeds, above every epoch that it has used.
         NodeClosed { .. } => false,
+        // Nothing follows a withdrawal.
+        Shared(sent) => matches!(known, Shared(before) if sent.revision > before.revision),
+        Withdrawn(_) => matches!(known, Shared(_)),
+        Used(usage) => matches!(known, Used(before) if usage.revision > before.revision),
+        // Any change of these is news.
+        Trusted(peer) => !matches!(known, Trusted(before) if peer == before),
+        Untrusted(_) => matches!(known, Trusted(_)),
+        Drafted(proposal) => !matches!(known, Drafted(before) if proposal == before),
+        DraftEnded { .. } => matches!(known, Drafted(_)),
+        Dispatched(dispatch) => !matches!(known, Dispatched(before) if dispatch == before),
+        Lapsed { lines } => !matches!(known, Lapsed { lines: before } if lines == before),
         // The first one about a subject stands.
         Taken { .. }
+        | PolicyNamed { .. }
         | Refused(_)
         | Descended { .. }
         | ForkAdmitted { .. }

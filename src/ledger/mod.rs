@@ -10,6 +10,8 @@ mod decisions;
 mod fact;
 mod format1;
 mod handoffs;
+mod home_facts;
+mod homes;
 mod issuers;
 mod lines;
 mod marks;
@@ -38,6 +40,8 @@ pub(crate) use fact::{
 };
 pub use fact::{Branch, Disagreement, Outcome, ReceiptAttempt};
 pub(crate) use handoffs::WindowState;
+pub(crate) use home_facts::{Delivered, Dispatch, Lapse, Peer, PeerKey, Proposal, Sent, Terms, Usage};
+pub(crate) use homes::Outbound;
 pub(crate) use lines::{Bonded, Closure, Line};
 pub use marks::Closer;
 pub(crate) use nodes::LastRun;

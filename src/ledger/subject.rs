@@ -46,6 +46,15 @@ subjects! {
     runtime(account: Digest, node: Name) in "runtime";
     attested(relationship: RelationshipId, account: Digest, node: Name) in "attested";
     node(node: Name) in "node";
+    peer(name: Name) in "peer";
+    policy(digest: Digest) in "policy";
+    draft(name: Name) in "draft";
+    shares_of(name: Name) in "share";
+    share(name: Name, tag: Tag) in "share";
+    dispatch(tag: Tag) in "dispatch";
+    uses_of(tag: Tag) in "use";
+    use_of(tag: Tag, consumer: Digest) in "use";
+    lapses() in "lapses";
 
     format1_bond(bond: BondId) in "bond";
     format1_revoked(bond: BondId) in "revoked";

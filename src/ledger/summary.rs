@@ -1,6 +1,7 @@
 //! Each record in a line of plain words.
 
 use super::fact::{Admission, Fact, HeldCapsule, Renewal, Route, Window};
+use super::home_facts::{Dispatch, Sent, Usage};
 use super::record::Record;
 use crate::clock::format_time;
 use crate::error::visible;
@@ -158,6 +159,35 @@ impl Record {
             Fact::NodeClosed { node, .. } => format!("node {node} closed gracefully"),
             Fact::Reattested { node, epoch, .. } => {
                 format!("node {node} re-attested its relationships at epoch {epoch}")
+            }
+            Fact::Trusted(peer) => format!("trusted {}, at {}", peer.name, peer.address),
+            Fact::Untrusted(peer) => format!("stopped trusting {}", peer.name),
+            Fact::PolicyNamed { digest, .. } => format!("the card names the policy {digest:.16}"),
+            Fact::Drafted(draft) => format!("made a draft of {} ({reference})", draft.name),
+            Fact::DraftEnded { name } => format!("erased the draft of {name}"),
+            Fact::Shared(Sent { name, peer, line, items, until, .. }) => {
+                format!(
+                    "shared {name} with {peer}: {items} items, until {} (line {line})",
+                    format_time(*until)
+                )
+            }
+            Fact::Withdrawn(Sent { name, peer, line, .. }) => {
+                format!("withdrew {name} from {peer} (line {line})")
+            }
+            Fact::Dispatched(Dispatch { bond_id, problem: Some(problem), .. }) => {
+                format!("could not deliver for {bond_id}: {problem}")
+            }
+            Fact::Dispatched(Dispatch { bond_id, delivered: Some(_), .. }) => {
+                format!("delivered for {bond_id}")
+            }
+            Fact::Dispatched(Dispatch { bond_id, expires_at, .. }) => {
+                format!("a delivery waits for {bond_id}, whose lease ends at {}", format_time(*expires_at))
+            }
+            Fact::Used(Usage { consumer, sender, line, revision }) => {
+                format!("gave {consumer} revision {revision} of a share from {sender} (line {line})")
+            }
+            Fact::Lapsed { lines } => {
+                format!("{} shares from peers have lapsed in the last day", lines.len())
             }
         };
         visible(&summary).into_owned()

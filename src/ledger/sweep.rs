@@ -76,25 +76,29 @@ impl Ledger<'_> {
     }
 
     fn is_swept(&mut self, sweep: Sweep<'_>, record: &Record) -> Result<bool> {
-        let (Fact::Accepted(Admission { key, relationship_id, .. })
-        | Fact::Questioned(HeldCapsule { key, relationship_id, .. })) = &record.fact
-        else {
-            return Ok(true);
+        let (key, relationship_id) = match record.fact {
+            Fact::Accepted(Admission { key, relationship_id, .. })
+            | Fact::Questioned(HeldCapsule { key, relationship_id, .. }) => (Some(key), relationship_id),
+            _ => (None, None),
         };
         Ok(match sweep {
             Sweep::Spent => self.wanted_until(record)?.is_none_or(|until| until <= self.now),
-            Sweep::SignedBy(keys) => keys.contains(key),
+            Sweep::SignedBy(keys) => key.is_some_and(|key| keys.contains(&key)),
             Sweep::Under(relationship) => relationship_id.as_ref() == Some(relationship),
         })
     }
 
     /// When the lease of the text beside this record ends, unless it has been closed or settled.
     pub fn wanted_until(&mut self, record: &Record) -> Result<Option<i64>> {
-        let Fact::Questioned(held) = &record.fact else {
-            return Ok(self.open_beside(record)?.map(|current| current.lease().expires_at));
-        };
-        let is_open = self.closure_of_held(held)?.is_none() && self.answer(&record.reference)?.is_none();
-        Ok(is_open.then_some(held.expires_at))
+        match &record.fact {
+            Fact::Questioned(held) => {
+                let is_open =
+                    self.closure_of_held(held)?.is_none() && self.answer(&record.reference)?.is_none();
+                Ok(is_open.then_some(held.expires_at))
+            }
+            Fact::Drafted(_) | Fact::Shared(_) | Fact::Withdrawn(_) => self.home_text_wanted_until(record),
+            _ => Ok(self.open_beside(record)?.map(|current| current.lease().expires_at)),
+        }
     }
 
     /// The latest time by which a prune has erased text.

@@ -52,7 +52,7 @@ impl Candidate {
             Some(format) => format,
             None if !text.trim().contains(char::is_whitespace)
                 && !text.contains("://")
-                && format_of(text.trim().as_ref()).is_some() =>
+                && NotesFormat::of_file(text.trim().as_ref()).is_some() =>
             {
                 return Err(Reason::ArgumentInvalid.because(
                     "these notes look like the name of a file; give the file as a path, or give its content",
@@ -76,16 +76,21 @@ impl Candidate {
 
     /// [`Self::from_notes`], of a file.
     pub fn from_notes_file(path: impl AsRef<Path>, policy: &Policy, options: &NotesOptions) -> Result<Self> {
-        let options = NotesOptions { format: options.format.or(format_of(path.as_ref())), ..options.clone() };
+        let options = NotesOptions {
+            format: options.format.or(NotesFormat::of_file(path.as_ref())),
+            ..options.clone()
+        };
         read::load(path.as_ref(), MAX_OBJECT_BYTES, |notes| Self::from_notes(notes, policy, &options))
     }
 }
 
-fn format_of(path: &Path) -> Option<NotesFormat> {
-    match path.extension()?.to_ascii_lowercase().to_str()? {
-        "md" | "markdown" | "mdx" => Some(NotesFormat::Markdown),
-        "txt" | "text" | "rst" | "log" => Some(NotesFormat::Text),
-        "json" | "jsonl" | "ndjson" => Some(NotesFormat::Json),
-        _ => None,
+impl NotesFormat {
+    pub(crate) fn of_file(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "md" | "markdown" | "mdx" => Some(NotesFormat::Markdown),
+            "txt" | "text" | "rst" | "log" => Some(NotesFormat::Text),
+            "json" | "jsonl" | "ndjson" => Some(NotesFormat::Json),
+            _ => None,
+        }
     }
 }

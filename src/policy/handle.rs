@@ -23,10 +23,31 @@ pub(super) struct Checked {
 impl Policy {
     /// Reads a policy in YAML or JSON.
     pub fn parse(text: impl AsRef<[u8]>) -> Result<Self> {
-        let document = Document::parse(text.as_ref())?;
+        Document::parse(text.as_ref()).map(Self::of)
+    }
+
+    fn of(document: Document) -> Self {
         let digest = Digest::of(&canonical::to_vec(&document));
         let twin_digest = document.twin().map(|twin| Digest::of(&canonical::to_vec(&twin)));
-        Ok(Self(Arc::new(Checked { document, digest, twin_digest })))
+        Self(Arc::new(Checked { document, digest, twin_digest }))
+    }
+
+    /// This policy with the smallest sizes and all the required labels of it and others, to cut notes by.
+    #[cfg(feature = "store")]
+    pub(crate) fn with_sizes_and_labels_for<'a>(&self, others: impl Iterator<Item = &'a Self>) -> Self {
+        let mut document = self.0.document.clone();
+        let mut labels: Vec<_> = self.required_labels().map(String::from).collect();
+        for other in others {
+            let (ours, theirs) = (&mut document.context, &other.0.document.context);
+            ours.max_items = ours.max_items.min(theirs.max_items);
+            ours.max_item_chars = ours.max_item_chars.min(theirs.max_item_chars);
+            labels.extend(other.required_labels().map(String::from));
+        }
+        labels.sort_unstable();
+        labels.dedup();
+        labels.truncate(20);
+        document.context.required_labels = Some(labels);
+        Self::of(document)
     }
 
     /// Reads a policy file.

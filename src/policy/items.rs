@@ -94,6 +94,17 @@ impl Policy {
         }
     }
 
+    /// The items that this policy would not have let in, each with the cause.
+    #[cfg(feature = "store")]
+    pub(crate) fn denials(&self, items: &[Item]) -> Vec<(ItemId, String)> {
+        let (within, beyond) = items.split_at(items.len().min(self.max_items()));
+        let denied =
+            self.objections_to_receiving(within).map(|(item, objection)| (item.id, objection.advice));
+        let too_many =
+            beyond.iter().map(|item| (item.id, "it is beyond the policy's context.max_items".into()));
+        denied.chain(too_many).collect()
+    }
+
     fn objections_to_receiving<'a>(&self, items: &'a [Item]) -> impl Iterator<Item = (&'a Item, Objection)> {
         // One look at all the texts is faster, and nearly always clears them.
         let is_suspect = screen::matches_any(items.iter().map(|item| item.text.as_str()), self.screen());

@@ -17,6 +17,13 @@ impl Receiver {
         Examined { arrival, signer, verdict }
     }
 
+    /// Gives an arrival back, and says whether its signature, its time and its policy pass.
+    pub(crate) fn check_without_store(&self, arrival: Arrival) -> (Arrival, bool) {
+        let examined = self.examine(arrival);
+        let passes = examined.failure().is_none();
+        (examined.arrival, passes)
+    }
+
     /// Applies the clock and the policy to an authentic object.
     pub(super) fn judge(&self, account: SignerId, object: &SignedObject) -> Result<()> {
         match (object, object.envelope().zip(self.verifier.signer(account.key))) {

@@ -126,8 +126,8 @@ impl Receiver {
     /// Runs every check of a read, in order, on a bond or, with no id, on the newest.
     pub(crate) fn read_bond(&self, id: Option<&BondId>, latest: bool) -> Result<(Capsule, Bonded)> {
         let mut access = Access::default();
-        if let Some(id) = id {
-            access.prefetch.add_line(&id.tag(), &self.verifier.recent_signer().fingerprint);
+        if let Some((id, signer)) = id.zip(self.verifier.recent_signer()) {
+            access.prefetch.add_line(&id.tag(), &signer.fingerprint);
         }
         let (current, object) = self.store.read(access, |ledger| {
             // 1. This receiver could record a notice. If not, it might have missed one.

@@ -47,6 +47,14 @@ impl Store {
         self.sweep(Sweep::Spent, options.dry_run)
     }
 
+    /// Prunes by the store's clock, whatever the system's says. With nothing to erase, it writes nothing.
+    pub(crate) fn erase_spent_texts(&self) -> Result<u64> {
+        match self.sweep(Sweep::Spent, true)?.erased {
+            0 => Ok(0),
+            _ => Ok(self.sweep(Sweep::Spent, false)?.erased),
+        }
+    }
+
     /// The store's time, unless pruning by it would erase what is still live.
     pub(crate) fn time_for_pruning(&self, options: &PruneOptions) -> Result<i64> {
         let now = self.now();

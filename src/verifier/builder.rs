@@ -62,6 +62,16 @@ impl VerifierBuilder {
 
     /// Builds the verifier, which needs at least one policy and 1 to 256 keys.
     pub fn build(&self) -> Result<Verifier> {
+        if self.policies.is_empty() || self.keys.is_empty() {
+            return Err(
+                Reason::ArgumentInvalid.because("a verifier needs at least one policy and one public key")
+            );
+        }
+        self.build_even_if_empty()
+    }
+
+    /// A verifier with no key refuses everything, as a home with no peers must.
+    pub(crate) fn build_even_if_empty(&self) -> Result<Verifier> {
         let invalid = |message: String| Err(Reason::ArgumentInvalid.because(message));
         let mut signers: Vec<Signer> = Vec::new();
         for (name, key) in &self.keys {
@@ -82,9 +92,6 @@ impl VerifierBuilder {
             if signers.len() > MAX_KEYS {
                 return invalid(format!("a verifier trusts at most {MAX_KEYS} keys"));
             }
-        }
-        if self.policies.is_empty() || signers.is_empty() {
-            return invalid("a verifier needs at least one policy and one public key".into());
         }
         self.share_out_policies(&mut signers)?;
         let trust = Trust {

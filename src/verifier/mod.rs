@@ -10,6 +10,8 @@ pub use builder::VerifierBuilder;
 pub use capsule::Capsule;
 pub use render::Rendering;
 #[cfg(feature = "store")]
+pub(crate) use render::quote;
+#[cfg(feature = "store")]
 pub(crate) use signer::Signer;
 pub use verify::Verifier;
 #[cfg(feature = "store")]

@@ -59,7 +59,7 @@ impl Capsule {
 }
 
 /// Appends an item, and returns where it ends.
-fn quote(item: &Item, out: &mut String) -> usize {
+pub(crate) fn quote(item: &Item, out: &mut String) -> usize {
     out.extend(["\n[", item.id.as_str(), "] ", item.kind.as_str(), " on ", item.topic.as_str(), "\n"]);
     for line in item.lines() {
         out.extend(["| ", &reveal(line, |c| is_invisible(c) && !belongs_to_prose(c)), "\n"]);

@@ -117,8 +117,8 @@ impl Verifier {
     }
 
     #[cfg(feature = "store")]
-    pub(crate) fn recent_signer(&self) -> &Signer {
-        &self.0.signers[self.0.recent.load(Relaxed)]
+    pub(crate) fn recent_signer(&self) -> Option<&Signer> {
+        self.0.signers.get(self.0.recent.load(Relaxed))
     }
 
     pub(crate) fn signer(&self, fingerprint: Digest) -> Option<&Signer> {

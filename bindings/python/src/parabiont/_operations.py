@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ._verifier import Verifier
     from ._capsule import Capsule
 __all__ = [
+    "Home",
     "Issuer",
     "Policy",
     "PrivateKey",
@@ -501,6 +502,271 @@ class VerifierBuilder(_calls.Handle, owns=_prototypes.VerifierBuilder):
     def build(self) -> Verifier:
         """Builds a verifier, which needs at least one policy and 1 to 256 keys."""
         return _calls.wrap(_calls.make(_prototypes.Verifier, lib.verifier_builder_build, self._pointer))
+
+
+class Home(_calls.Handle, owns=_prototypes.Home):
+    """One agent's folder, from which it shares notes and reads what its peers have shared. Threads and
+    processes can use one at once.
+    """
+
+    @classmethod
+    def init(
+        cls,
+        folder: StrPath,
+        *,
+        name: str | None = None,
+        store: StrPath | None = None,
+        address: StrPath | None = None,
+    ) -> Self:
+        """Makes a home in a new or empty folder. Doing it again changes nothing.
+
+        - `name`: What its card calls it; the folder's name by default.
+        - `store`: Its store: a SQLite file or a postgres:// URL. By default it is in the home.
+        - `address`: Where peers deliver: a folder, which becomes its inbox, or a URL. By default the inbox
+          is in the home.
+        """
+        return cls._of(
+            _calls.make(
+                _prototypes.Home,
+                lib.home_init,
+                *_arguments.path(folder, "folder"),
+                *_arguments.options(name=name, store=store, address=address),
+            )
+        )
+
+    @classmethod
+    def open(cls, folder: StrPath) -> Self:
+        """Opens a home."""
+        return cls._of(_calls.make(_prototypes.Home, lib.home_open, *_arguments.path(folder, "folder")))
+
+    def at(self, now: int) -> Self:
+        """Gives another handle of the same home, whose clock is fixed. It is meant for tests."""
+        return self._of(
+            _calls.make(_prototypes.Home, lib.home_at, self._pointer, _arguments.seconds(now, "now"))
+        )
+
+    @cached_property
+    def _described(self) -> HomeDescription:
+        """Gives its name and its folder."""
+        return _calls.answer(HomeDescription, lib.home_describe, self._pointer)
+
+    @property
+    def name(self) -> str:
+        """What its card calls it."""
+        return self._described.name
+
+    @property
+    def path(self) -> str:
+        """Its folder."""
+        return self._described.path
+
+    @property
+    def now(self) -> int | None:
+        """Its clock, if that is fixed."""
+        return self._described.now
+
+    def trust(
+        self,
+        card_file: StrPath,
+        *,
+        rotate: bool = False,
+        address: StrPath | None = None,
+        name: str | None = None,
+    ) -> PeerStatus:
+        """Makes a peer of the home whose card.json this is.
+
+        - `rotate`: This peer is known, and has a new key.
+        - `address`: Where to deliver, if this machine reaches the peer by another folder or URL than its
+          card says.
+        - `name`: What to call the peer, if not what its card does.
+        """
+        return _calls.answer(
+            PeerStatus,
+            lib.home_trust,
+            self._pointer,
+            *_arguments.path(card_file, "card_file"),
+            *_arguments.options(rotate=rotate, address=address, name=name),
+        )
+
+    def trust_card(
+        self, card: Document, *, rotate: bool = False, address: StrPath | None = None, name: str | None = None
+    ) -> PeerStatus:
+        """Makes a peer of a home, given what is in its card.json.
+
+        - `rotate`: This peer is known, and has a new key.
+        - `address`: Where to deliver, if this machine reaches the peer by another folder or URL than its
+          card says.
+        - `name`: What to call the peer, if not what its card does.
+        """
+        return _calls.answer(
+            PeerStatus,
+            lib.home_trust_card,
+            self._pointer,
+            *_arguments.document(card, "card"),
+            *_arguments.options(rotate=rotate, address=address, name=name),
+        )
+
+    def untrust(self, peer: str) -> tuple[ShareStatus, ...]:
+        """Erases what a peer has shared here, takes no more from it, and withdraws what was shared with it."""
+        return _calls.answer(
+            tuple[ShareStatus, ...], lib.home_untrust, self._pointer, *_arguments.options(peer=peer)
+        )
+
+    def rotate_key(self) -> str:
+        """Replaces its key, and gives the new fingerprint. Each peer must then trust its card again."""
+        return _calls.fetch(lib.home_rotate_key, self._pointer).decode()
+
+    def propose(
+        self,
+        file: StrPath,
+        *,
+        to: Iterable[str] = (),
+        name: str | None = None,
+        for_seconds: int | None = None,
+        format: NotesFormat | None = None,
+        topic: str | None = None,
+    ) -> Draft:
+        """Makes a draft of a file of notes, with its secrets masked. Nothing is sent until it is approved.
+
+        - `to`: The peers to share with. An update also goes to every peer that holds the share.
+        - `name`: What to call the share. A file's is by default its stem, in lower case.
+        - `for_seconds`: How long the approval lasts: 30 days at most. By default 8 hours, or as long as the
+          last one did.
+        - `format`: How the notes are written. By default a file's extension says.
+        - `topic`: The topic of the items that name none; `notes` by default.
+        """
+        return _calls.answer(
+            Draft,
+            lib.home_propose,
+            self._pointer,
+            *_arguments.path(file, "file"),
+            *_arguments.options(to=to, name=name, for_seconds=for_seconds, format=format, topic=topic),
+        )
+
+    def propose_notes(
+        self,
+        notes: Document,
+        *,
+        to: Iterable[str] = (),
+        name: str | None = None,
+        for_seconds: int | None = None,
+        format: NotesFormat | None = None,
+        topic: str | None = None,
+    ) -> Draft:
+        """Makes a draft of the notes themselves, which need a name.
+
+        - `to`: The peers to share with. An update also goes to every peer that holds the share.
+        - `name`: What to call the share. A file's is by default its stem, in lower case.
+        - `for_seconds`: How long the approval lasts: 30 days at most. By default 8 hours, or as long as the
+          last one did.
+        - `format`: How the notes are written. By default a file's extension says.
+        - `topic`: The topic of the items that name none; `notes` by default.
+        """
+        return _calls.answer(
+            Draft,
+            lib.home_propose_notes,
+            self._pointer,
+            *_arguments.document(notes, "notes"),
+            *_arguments.options(to=to, name=name, for_seconds=for_seconds, format=format, topic=topic),
+        )
+
+    def drafts(self) -> tuple[Draft, ...]:
+        """Gives the drafts that wait for approval."""
+        return _calls.answer(tuple[Draft, ...], lib.home_drafts, self._pointer)
+
+    def approve(self, draft_id: str, ids: Iterable[str]) -> tuple[ShareStatus, ...]:
+        """Sends these items of a draft, in place of all that its share had. With none, it withdraws the share."""
+        return _calls.answer(
+            tuple[ShareStatus, ...],
+            lib.home_approve,
+            self._pointer,
+            *_arguments.options(draft_id=draft_id, ids=ids),
+        )
+
+    def approve_all(self, draft_id: str) -> tuple[ShareStatus, ...]:
+        """Sends every item of a draft."""
+        return _calls.answer(
+            tuple[ShareStatus, ...],
+            lib.home_approve_all,
+            self._pointer,
+            *_arguments.options(draft_id=draft_id),
+        )
+
+    def withdraw(self, name: str, to: str | None = None) -> tuple[ShareStatus, ...]:
+        """Stops a share, erases it here, and tells each peer that has it, or only `to`. It fails as
+        "undelivered" until each has been told or its copy has lapsed.
+        """
+        return _calls.answer(
+            tuple[ShareStatus, ...], lib.home_withdraw, self._pointer, *_arguments.options(name=name, to=to)
+        )
+
+    def sync(self) -> Synced:
+        """Takes the inbox, renews what is due, delivers what waits, and erases what has ended."""
+        return _calls.answer(Synced, lib.home_sync, self._pointer)
+
+    def context(
+        self,
+        *,
+        senders: Iterable[str] | None = None,
+        max_bytes: int | None = None,
+        consumer: str | None = None,
+    ) -> LiveContext:
+        """Takes the inbox, and gives every live share as one block. Call it before each model call.
+
+        - `senders`: Only what these peers have shared. A list that is given but empty selects nothing.
+        - `max_bytes`: The most that the text may take, in bytes of UTF-8. Each share gets a fair part.
+        - `consumer`: Who gets it, for the history; the home's name by default.
+        """
+        return _calls.answer(
+            LiveContext,
+            lib.home_context,
+            self._pointer,
+            *_arguments.options(senders=senders, max_bytes=max_bytes, consumer=consumer),
+        )
+
+    def status(
+        self, *, consumer: str | None = None, reason: Reason | None = None, within_seconds: int | None = None
+    ) -> Status:
+        """Says what it has shared, holds, waits for and has refused.
+
+        - `consumer`: Of what is held, only what this consumer has been given.
+        - `reason`: Only the refusals for this reason. Without it, those of mere repeats are passed over.
+        - `within_seconds`: How far back to list refusals; a day by default. The latest 100 are given.
+        """
+        return _calls.answer(
+            Status,
+            lib.home_status,
+            self._pointer,
+            *_arguments.options(consumer=consumer, reason=reason, within_seconds=within_seconds),
+        )
+
+    def outgoing(self) -> tuple[Outgoing, ...]:
+        """Gives what waits for the peers that have a URL. Carry each there, and say how it went."""
+        return _calls.answer(tuple[Outgoing, ...], lib.home_outgoing, self._pointer)
+
+    def delivered(self, id: str, problem: str | None = None) -> None:
+        """Records that one of those has been taken or, with a `problem`, why it has not."""
+        _calls.call(lib.home_delivered, self._pointer, *_arguments.options(id=id, problem=problem))
+
+    def accept(self, object: Document) -> Decision:
+        """Takes what a peer has sent by another way than the inbox."""
+        return _calls.wrap(
+            _calls.make(
+                _prototypes.Decision, lib.home_accept, self._pointer, *_arguments.document(object, "object")
+            )
+        )
+
+    def store(self) -> Store:
+        """Gives its store, for history, backups and revoking a key."""
+        return _calls.wrap(_calls.make(_prototypes.Store, lib.home_store, self._pointer))
+
+    def policy(self) -> Policy:
+        """Gives its policy, as policy.yaml has it now."""
+        return _calls.wrap(_calls.make(_prototypes.Policy, lib.home_policy, self._pointer))
+
+    def receiver(self) -> Receiver:
+        """Takes the inbox, and gives a receiver that trusts its present peers."""
+        return _calls.wrap(_calls.make(_prototypes.Receiver, lib.home_receiver, self._pointer))
 
 
 class StoreOperations(_calls.Handle):

@@ -39,6 +39,10 @@ class Handover(Owned):
     symbol = "handover"
 
 
+class Home(Owned):
+    symbol = "home"
+
+
 class Issuer(Owned):
     symbol = "issuer"
 
@@ -135,6 +139,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "verifier_builder_free": (None, VerifierBuilder),
     "capsule_free": (None, Capsule),
     "packed_free": (None, Packed),
+    "home_free": (None, Home),
     "store_free": (None, Store),
     "receiver_free": (None, Receiver),
     "handover_free": (None, Handover),
@@ -287,6 +292,48 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "capsule_policy": (c_int32, Capsule, POINTER(Policy), POINTER(Error)),
     "verify_export": (c_int32, c_char_p, c_size_t, POINTER(Buffer), POINTER(Error)),
     "capabilities": (c_int32, POINTER(Buffer), POINTER(Error)),
+    "home_init": (c_int32, c_char_p, c_size_t, c_char_p, c_size_t, POINTER(Home), POINTER(Error)),
+    "home_open": (c_int32, c_char_p, c_size_t, POINTER(Home), POINTER(Error)),
+    "home_at": (c_int32, Home, c_int64, POINTER(Home), POINTER(Error)),
+    "home_describe": (c_int32, Home, POINTER(Buffer), POINTER(Error)),
+    "home_trust": (c_int32, Home, c_char_p, c_size_t, c_char_p, c_size_t, POINTER(Buffer), POINTER(Error)),
+    "home_trust_card": (
+        c_int32,
+        Home,
+        c_char_p,
+        c_size_t,
+        c_char_p,
+        c_size_t,
+        POINTER(Buffer),
+        POINTER(Error),
+    ),
+    "home_untrust": (c_int32, Home, c_char_p, c_size_t, POINTER(Buffer), POINTER(Error)),
+    "home_rotate_key": (c_int32, Home, POINTER(Buffer), POINTER(Error)),
+    "home_propose": (c_int32, Home, c_char_p, c_size_t, c_char_p, c_size_t, POINTER(Buffer), POINTER(Error)),
+    "home_propose_notes": (
+        c_int32,
+        Home,
+        c_char_p,
+        c_size_t,
+        c_char_p,
+        c_size_t,
+        POINTER(Buffer),
+        POINTER(Error),
+    ),
+    "home_drafts": (c_int32, Home, POINTER(Buffer), POINTER(Error)),
+    "home_approve": (c_int32, Home, c_char_p, c_size_t, POINTER(Buffer), POINTER(Error)),
+    "home_approve_all": (c_int32, Home, c_char_p, c_size_t, POINTER(Buffer), POINTER(Error)),
+    "home_withdraw": (c_int32, Home, c_char_p, c_size_t, POINTER(Buffer), POINTER(Error)),
+    "home_sync": (c_int32, Home, POINTER(Buffer), POINTER(Error)),
+    "home_context": (c_int32, Home, c_char_p, c_size_t, POINTER(Buffer), POINTER(Error)),
+    "home_context_text": (c_int32, Home, c_char_p, c_size_t, POINTER(Buffer), POINTER(Error)),
+    "home_status": (c_int32, Home, c_char_p, c_size_t, POINTER(Buffer), POINTER(Error)),
+    "home_outgoing": (c_int32, Home, POINTER(Buffer), POINTER(Error)),
+    "home_delivered": (c_int32, Home, c_char_p, c_size_t, POINTER(Error)),
+    "home_accept": (c_int32, Home, c_char_p, c_size_t, POINTER(Decision), POINTER(Error)),
+    "home_store": (c_int32, Home, POINTER(Store), POINTER(Error)),
+    "home_policy": (c_int32, Home, POINTER(Policy), POINTER(Error)),
+    "home_receiver": (c_int32, Home, POINTER(Receiver), POINTER(Error)),
     "store_open": (c_int32, c_char_p, c_size_t, c_bool, POINTER(Store), POINTER(Error)),
     "store_on_demand": (c_int32, c_char_p, c_size_t, POINTER(Store), POINTER(Error)),
     "store_at": (c_int32, Store, c_int64, POINTER(Store), POINTER(Error)),

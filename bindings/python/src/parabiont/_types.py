@@ -19,6 +19,8 @@ __all__ = [
     "Decision",
     "DecisionStatus",
     "Disagreement",
+    "Draft",
+    "DraftItem",
     "Entry",
     "Erasure",
     "Fate",
@@ -26,19 +28,28 @@ __all__ = [
     "Handoff",
     "HandoffState",
     "Head",
+    "Holding",
+    "HomeDescription",
     "Inspection",
     "Item",
     "KeyFiles",
     "KeyRevocation",
     "Kind",
+    "Lapsed",
     "LeftOut",
+    "LiveContext",
     "Masked",
     "NotesFormat",
+    "NotesReport",
     "Notification",
     "NotificationMetadata",
     "ObjectType",
+    "Omission",
     "Outcome",
+    "Outgoing",
     "Packed",
+    "PeerStatus",
+    "PeerWithheld",
     "Progress",
     "Pruned",
     "Question",
@@ -50,6 +61,7 @@ __all__ = [
     "ReceiptAttempt",
     "ReceiptState",
     "RecordKind",
+    "RefusedFile",
     "Relationship",
     "RelationshipState",
     "Remark",
@@ -62,12 +74,18 @@ __all__ = [
     "ScreenRule",
     "Sealed",
     "Selection",
+    "ShareState",
+    "ShareStatus",
     "Start",
     "StateSet",
+    "Status",
+    "Synced",
     "Tool",
     "ToolRule",
     "Unattested",
+    "Use",
     "Verdict",
+    "WaitingDraft",
     "Withheld",
     "WithholdReason",
 ]
@@ -143,6 +161,7 @@ Reason: TypeAlias = Literal[
     "policy-invalid",
     "candidate-invalid",
     "review-invalid",
+    "card-invalid",
     "store-foreign",
     "issuer-conflict",
     "node-busy",
@@ -150,6 +169,10 @@ Reason: TypeAlias = Literal[
     "handed-off",
     "other-store",
     "not-built",
+    "home-absent",
+    "peer-absent",
+    "share-absent",
+    "draft-absent",
     "store-absent",
     "bond-absent",
     "text-erased",
@@ -170,6 +193,7 @@ Reason: TypeAlias = Literal[
     "store-outdated",
     "commit-uncertain",
     "head-mismatch",
+    "undelivered",
     "internal",
 ]
 """Why a call failed. The spellings are stable; later versions may add more."""
@@ -230,6 +254,9 @@ Verdict: TypeAlias = Literal["continue", "fork", "triage", "refuse"]
 
 Reading: TypeAlias = Literal["clean", "absent", "unknown"]
 """How a history reads."""
+
+ShareState: TypeAlias = Literal["delivered", "waiting", "lapsed", "withdrawing", "withdrawn"]
+"""How a share stands with one peer."""
 
 BondState: TypeAlias = Literal[
     "live", "expired", "superseded", "revoked", "issuer-revoked", "relationship-ended", "unknown"
@@ -585,6 +612,273 @@ class Capabilities(NamedTuple):
     """Sets of states whose members are never reported as one another."""
     left_out: tuple[str, ...]
     """What is missing on purpose."""
+
+
+class HomeDescription(NamedTuple):
+    """What a home is called, and where it is."""
+
+    name: str
+    """What its card calls it."""
+    path: str
+    """Its folder."""
+    now: int | None
+    """Its clock, if that is fixed."""
+
+
+class PeerStatus(NamedTuple):
+    """A trusted peer."""
+
+    name: str
+    """What this home calls it."""
+    fingerprint: str
+    """That of its key, to compare with what its owner sees."""
+    address: str
+    """Where shares are delivered."""
+    problem: str | None
+    """Why nothing can be written there now."""
+
+
+class ShareStatus(NamedTuple):
+    """How a share stands with one peer."""
+
+    name: str
+    """The share's name."""
+    peer: str
+    """The peer."""
+    state: ShareState
+    """How it stands."""
+    items: int
+    """How many items it has."""
+    lapses_at: int
+    """When the peer's copy lapses, if nothing more is sent."""
+    ends_at: int
+    """When its approval ends."""
+    will_lapse: bool
+    """Whether it will lapse before then, because nothing is renewing it."""
+    problem: str | None
+    """Why the last delivery failed."""
+
+
+class DraftItem(NamedTuple):
+    """An item of a draft."""
+
+    id: str
+    """Unique within the capsule."""
+    kind: Kind
+    """What sort of statement it makes."""
+    topic: str
+    """What it is about."""
+    text: str
+    """1 to 10,000 code points."""
+    is_new: bool
+    """Whether some peer would get it that does not hold it, byte for byte, already."""
+
+    def __repr__(self) -> str:
+        """Leaves out item text, since a log is beyond a withdrawal's reach."""
+        return f"DraftItem(id={self.id!r}, kind={self.kind!r}, topic={self.topic!r}, is_new={self.is_new!r}, ...)"
+
+
+class PeerWithheld(NamedTuple):
+    """An item that a policy holds back."""
+
+    peer: str | None
+    """The peer whose policy it is, unless it is this home's own."""
+    id: str
+    """The item's id. One that holds a secret is given as `hidden-id-N`, for the Nth item."""
+    reason: WithholdReason
+    """The first rule that it fails."""
+    rule: ScreenRule | None
+    """What a screen found in it."""
+    line: int | None
+    """The line of its text on which that stands, from 1."""
+    column: int | None
+    """The character of that line, from 1."""
+    advice: str
+    """The cause and what would pass, for people."""
+
+
+class NotesReport(NamedTuple):
+    """What was done to notes on their way to a candidate."""
+
+    masked: tuple[Masked, ...]
+    """The secrets and personal addresses that were masked."""
+    left_out: LeftOut
+    """The parts of a chat that were left out."""
+    remarks: tuple[Remark, ...]
+    """What else the notes say for a reviewer, such as where an item came from."""
+
+
+class Draft(NamedTuple):
+    """Notes that wait for approval: exactly what would travel, and what would not."""
+
+    id: str
+    """What to approve it by. A later draft of the same name has another."""
+    name: str
+    """The share that it would make or update."""
+    to: tuple[str, ...]
+    """Every peer that would get it."""
+    for_seconds: int
+    """How long the approval would last."""
+    expires_at: int
+    """When it is erased, if nobody has approved it."""
+    items: tuple[DraftItem, ...]
+    """What would travel. With none, approving it withdraws the share."""
+    withheld: tuple[PeerWithheld, ...]
+    """What a policy holds back, and why."""
+    report: NotesReport
+    """What was masked or left out."""
+
+
+class Synced(NamedTuple):
+    """What a sync did."""
+
+    taken: int
+    """How many files it took from the inbox."""
+    renewed: int
+    """How many shares it renewed, counting each peer."""
+    delivered: int
+    """How many deliveries it made."""
+    erased: int
+    """How many texts it erased."""
+
+
+class Omission(NamedTuple):
+    """An item that is left out of the block."""
+
+    sender: str
+    """The peer that shared it."""
+    id: str
+    """The item."""
+    denied: str | None
+    """Why this home's policy no longer allows it. Without this, it did not fit the budget."""
+
+
+class Lapsed(NamedTuple):
+    """A share that nothing has renewed."""
+
+    sender: str
+    """The peer that shared it."""
+    lapsed_at: int
+    """When it lapsed."""
+
+
+class LiveContext(NamedTuple):
+    """All that peers have shared and is live now."""
+
+    text: str
+    """The block for a prompt, which is empty if nothing is live."""
+    omitted: tuple[Omission, ...]
+    """The items that are live, and not in the block."""
+    lapsed: tuple[Lapsed, ...]
+    """The shares that nothing has renewed, from the last day."""
+
+    def __repr__(self) -> str:
+        """Leaves out item text, since a log is beyond a withdrawal's reach."""
+        return f"LiveContext(omitted={self.omitted!r}, lapsed={self.lapsed!r}, ...)"
+
+
+class WaitingDraft(NamedTuple):
+    """A draft that waits for approval."""
+
+    id: str
+    """What to approve it by."""
+    name: str
+    """The share that it would make or update."""
+    to: tuple[str, ...]
+    """The peers that would get it."""
+    expires_at: int
+    """When it is erased."""
+
+
+class Use(NamedTuple):
+    """A consumer that has been given a share."""
+
+    consumer: str
+    """Its name."""
+    at: int
+    """When it first got the text that it had last."""
+    is_current: bool
+    """Whether that is the share's present text."""
+
+
+class Holding(NamedTuple):
+    """A live share from a peer."""
+
+    sender: str
+    """The peer."""
+    heading: str
+    """How its text begins."""
+    items: int
+    """How many items it has that this home's policy allows."""
+    lapses_at: int
+    """When it lapses, unless it is renewed."""
+    line: str
+    """What the store's history calls it."""
+    used_by: tuple[Use, ...]
+    """Who has been given it."""
+
+    def __repr__(self) -> str:
+        """Leaves out item text, since a log is beyond a withdrawal's reach."""
+        return f"Holding(sender={self.sender!r}, items={self.items!r}, lapses_at={self.lapses_at!r}, line={self.line!r}, used_by={self.used_by!r}, ...)"
+
+
+class RefusedFile(NamedTuple):
+    """Something that arrived, and was turned away."""
+
+    at: int
+    """When."""
+    reason: Reason
+    """Why."""
+    file: str | None
+    """The name that it came under."""
+    advice: str
+    """The cause and the fix, for people."""
+
+
+class Status(NamedTuple):
+    """How a home stands."""
+
+    name: str
+    """What its card calls it."""
+    fingerprint: str
+    """That of its key."""
+    address: str
+    """Where peers deliver."""
+    peers: tuple[PeerStatus, ...]
+    """The homes that it trusts."""
+    shares: tuple[ShareStatus, ...]
+    """What it has shared, with each peer."""
+    drafts: tuple[WaitingDraft, ...]
+    """What waits for approval."""
+    held: tuple[Holding, ...]
+    """What peers have shared, and is live."""
+    lapsed: tuple[Lapsed, ...]
+    """What peers have shared and not renewed, from the last day."""
+    early: int
+    """How many files wait in the inbox because their sender's clock is ahead."""
+    refused: tuple[RefusedFile, ...]
+    """What it has refused, latest first."""
+    synced_at: int | None
+    """When it last synced."""
+    problems: tuple[str, ...]
+    """What failed in that sync, and what keeps it from reading its context now."""
+
+
+class Outgoing(NamedTuple):
+    """What waits to be carried to a peer that has a URL."""
+
+    id: str
+    """What to give to `delivered`."""
+    peer: str
+    """The peer."""
+    address: str
+    """Its URL."""
+    objects: tuple[str, ...]
+    """What the peer is to accept. There are several only after a new key, and one that it takes is enough."""
+
+    def __repr__(self) -> str:
+        """Leaves out item text, since a log is beyond a withdrawal's reach."""
+        return f"Outgoing(id={self.id!r}, peer={self.peer!r}, address={self.address!r}, ...)"
 
 
 class Bond(NamedTuple):

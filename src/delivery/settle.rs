@@ -1,0 +1,205 @@
+//! Deciding all that has been delivered to a folder, so that a read which follows can miss none of it.
+
+use std::collections::HashSet;
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::io::ErrorKind;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::folder::{Listing, refused_folder};
+use super::owner::check_owner;
+use super::prune::is_spent;
+use super::publish::{read_regular, unavailable};
+use super::receive::{Drain, Fate};
+use crate::engine::PATIENCE;
+use crate::error::{Class, Error, Reason, Result};
+use crate::objects::SignedObject;
+use crate::receiver::{Acceptance, Arrival, Receiver, Refused};
+use crate::store::Access;
+use crate::{clock, descriptors, files};
+
+const STRAY: &str = "stray";
+
+/// A file that has changed within this many seconds may still be being written.
+const SETTLING_SECONDS: i64 = 60;
+
+/// What a folder came to.
+#[derive(Default)]
+pub(crate) struct Settled {
+    pub accepted: usize,
+    /// The files that stay until their time comes.
+    pub early: usize,
+}
+
+impl Receiver {
+    /// Decides every file that was in a folder when the call began, or fails.
+    ///
+    /// That includes the files that another process has claimed, and the refused ones that would now pass.
+    pub(crate) fn settle(&self, folder: &Path) -> Result<Settled> {
+        check_owner(folder, self.store())?;
+        let drain = Drain { receiver: self, folder, source: folder, notification: None };
+        let (mut settled, mut deadline) = (Settled::default(), None);
+        let (mut staying, mut known_claims) = (HashSet::<OsString>::new(), HashSet::new());
+        // A file is in the folder, in a claim or decided. So a listing with nothing new in it has missed none.
+        let staged = loop {
+            let Listing { names, claims, staged, .. } = Listing::of(folder, OsStr::new(""), usize::MAX)?;
+            let names: Vec<_> = names.into_iter().filter(|name| !staying.contains(name)).collect();
+            let claims: Vec<_> =
+                claims.into_iter().filter(|claim| known_claims.insert(claim.clone())).collect();
+            if names.is_empty() && claims.is_empty() {
+                break staged;
+            }
+            if deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                return Err(unavailable(folder, "what is in it could not all be decided and recorded"));
+            }
+            for item in drain.in_dependency_order(names.iter())? {
+                settled.accepted += usize::from(item.decision.is_some());
+                match &item.error {
+                    _ if item.fate != Fate::Left => {}
+                    Some(error) if is_undecided(error) => return Err(error.clone()),
+                    // Its refusal could not be recorded, and may have had to retire an older text.
+                    Some(error) if error.detail("recorded").is_some() => {
+                        self.store().write(Access::default(), |ledger| ledger.check_may_append())?;
+                        std::thread::sleep(Duration::from_millis(20));
+                    }
+                    error => {
+                        match error.as_ref().map(Error::reason) {
+                            Some(Reason::NotYetValid) => settled.early += 1,
+                            _ if item.awaits_another_object() => {}
+                            _ => move_aside(folder, &item.file),
+                        }
+                        staying.insert(item.file);
+                    }
+                }
+            }
+            for claim in claims {
+                for file in files_in(&claim)? {
+                    arrival_of(&file)?.map(|arrival| self.decide_unclaimed(arrival)).transpose()?;
+                }
+            }
+            deadline.get_or_insert_with(|| Instant::now() + PATIENCE);
+        };
+
+        let refused =
+            refused_folder(folder).map(|refused| files_in(&refused)).transpose()?.unwrap_or_default();
+        for file in &refused {
+            settled.accepted += usize::from(self.retry_refused(file)?);
+        }
+        let now = self.verifier().now();
+        for file in refused.into_iter().chain(staged).chain(staying.iter().map(|name| folder.join(name))) {
+            if is_spent(&file, now) || self.holds_ended_text(&file)? {
+                remove(&file)?;
+            }
+        }
+        Ok(settled)
+    }
+
+    /// Removes the files that wait or were refused, and that this receiver's keys have signed.
+    ///
+    /// Notices stay, for the day on which their signer is trusted again.
+    pub(crate) fn discard_capsules(&self, folder: &Path) -> Result<()> {
+        for file in
+            [files_in(folder)?, refused_folder(folder).map_or(Ok(Vec::new()), |it| files_in(&it))?].concat()
+        {
+            if let Some(arrival) = arrival_of(&file)?
+                && let Some(envelope) = arrival.object().ok().and_then(SignedObject::envelope)
+                && self.verifier().authenticate(envelope, None).is_ok()
+            {
+                remove(&file)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Decides a file where it lies, and says whether it is done with. Deciding one twice is harmless.
+    fn decide_unclaimed(&self, arrival: Arrival) -> Result<Acceptance> {
+        match self.decide_all(vec![arrival]).remove(0) {
+            Acceptance::Undecided(error) if is_undecided(&error) => Err(error),
+            Acceptance::Refused(Refused { error, recorded: false }) if error.reason() != Reason::Replay => {
+                Err(Reason::StoreLocked.because("a decision could not be recorded; try again"))
+            }
+            outcome => Ok(outcome),
+        }
+    }
+
+    /// Takes a refused file if it would now pass, and says whether it was accepted.
+    fn retry_refused(&self, file: &Path) -> Result<bool> {
+        let Some(arrival) = arrival_of(file)?.filter(|arrival| arrival.object().is_ok()) else {
+            return Ok(false);
+        };
+        let arrival = match self.check_without_store(arrival) {
+            (arrival, true) => arrival,
+            (arrival, false) => return self.note_early(arrival).map(|()| false),
+        };
+        match self.decide_unclaimed(arrival)? {
+            Acceptance::Accepted(_) => remove(file).map(|()| true),
+            Acceptance::Held(_) => remove(file).map(|()| false),
+            Acceptance::Refused(refused) if refused.is_final() => remove(file).map(|()| false),
+            Acceptance::Refused(_) | Acceptance::Undecided(_) => Ok(false),
+        }
+    }
+
+    /// Whether a file holds a capsule whose line has been closed, or has had a later text.
+    fn holds_ended_text(&self, file: &Path) -> Result<bool> {
+        let object = arrival_of(file).ok().flatten();
+        let id = object.as_ref().and_then(|it| it.object().ok()?.envelope()).map(|it| it.claims.bond_id);
+        let Some(id) = id else { return Ok(false) };
+        self.store().read(Access::default(), |ledger| {
+            Ok(ledger.line_of(&id)?.is_some_and(|line| {
+                line.mark.closed.is_some()
+                    || line.mark.floor.is_some_and(|floor| line.position.revision < floor.revision)
+            }))
+        })
+    }
+}
+
+/// Whether a file that failed like this may be a notice or an update that would have had its effect.
+fn is_undecided(error: &Error) -> bool {
+    error.class() == Class::Unknown
+        && !matches!(error.reason(), Reason::NotDelivered | Reason::AttestationMissing)
+}
+
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = descriptors::list(folder).and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
+    let mut files: Vec<_> = match entries {
+        Ok(entries) => entries
+            .iter()
+            .filter(|it| it.file_type().is_ok_and(|kind| kind.is_file()))
+            .map(fs::DirEntry::path)
+            .collect(),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Vec::new(),
+        Err(cause) => return Err(unavailable(folder, cause)),
+    };
+    files.sort_unstable();
+    Ok(files)
+}
+
+/// Reads a file, unless another process has dealt with it.
+fn arrival_of(file: &Path) -> Result<Option<Arrival>> {
+    match read_regular(file) {
+        Ok(read) => Ok(read.map(|(bytes, _)| Arrival::new(&bytes, "receive"))),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(unavailable(file, cause)),
+    }
+}
+
+fn remove(file: &Path) -> Result<()> {
+    match fs::remove_file(file) {
+        Err(cause) if cause.kind() != ErrorKind::NotFound => Err(unavailable(file, cause)),
+        _ => Ok(()),
+    }
+}
+
+/// Moves a file that is no signed object into `stray/`. If that fails it stays, and does no harm.
+fn move_aside(folder: &Path, name: &OsStr) {
+    let (file, stray) = (folder.join(name), folder.join(STRAY));
+    if file.symlink_metadata().is_ok_and(|it| it.mtime().saturating_add(SETTLING_SECONDS) <= clock::now(None))
+    {
+        let _ = fs::create_dir(&stray);
+        if stray.symlink_metadata().is_ok_and(|it| it.is_dir()) {
+            let _ = files::rename_unless_taken(&file, &stray.join(name));
+        }
+    }
+}
