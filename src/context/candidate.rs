@@ -64,7 +64,11 @@ struct LabelledItem {
 impl Candidate {
     /// Reads a `parabiont-candidate/v0.1` document.
     pub fn parse(json: impl AsRef<[u8]>) -> Result<Self> {
-        let document: Document = read::document(json.as_ref(), Reason::CandidateInvalid)?;
+        let document: Document =
+            read::document(json.as_ref(), Reason::CandidateInvalid).map_err(|error| {
+                let fix = "`parabiont candidate` makes a candidate of Markdown, a chat or looser JSON";
+                error.reason().because(format!("{}; {fix}", error.message()))
+            })?;
         let items: Vec<_> = document
             .items
             .into_iter()

@@ -49,8 +49,10 @@ fn fenced(text: &str) -> Vec<String> {
 }
 
 fn values(text: &str) -> Result<Value> {
-    let invalid =
-        |cause| -> Error { Reason::CandidateInvalid.because(format!("not a JSON document: {cause}")) };
+    let invalid = |cause| -> Error {
+        Reason::CandidateInvalid
+            .because(format!("not a JSON document: {cause}; for prose, give the format markdown"))
+    };
     let stream = || serde_json::Deserializer::from_str(text);
     stream().into_iter::<NoRepeats>().try_for_each(|checked| checked.map(drop)).map_err(invalid)?;
     let mut values = stream().into_iter().collect::<Result<Vec<Value>, _>>().map_err(invalid)?;

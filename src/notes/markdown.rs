@@ -8,14 +8,23 @@ use super::entry::{Entries, Entry};
 
 /// The events of a text, each with how many blocks enclose it.
 fn events(text: &str) -> impl Iterator<Item = (usize, Event<'_>, Range<usize>)> {
-    // Without these, the line under a table's head or a file's front matter would make a heading.
-    let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
-    Parser::new_ext(text, options).into_offset_iter().scan(0, |open, (event, range)| {
-        *open -= usize::from(matches!(event, Event::End(_)));
-        let depth = *open;
-        *open += usize::from(matches!(event, Event::Start(_)));
-        Some((depth, event, range))
-    })
+    // Otherwise the line under a file's front matter or a table's head would make a heading.
+    let body = front_matter_end(text);
+    Parser::new_ext(&text[body..], Options::ENABLE_TABLES).into_offset_iter().scan(
+        0,
+        move |open, (event, range)| {
+            *open -= usize::from(matches!(event, Event::End(_)));
+            let depth = *open;
+            *open += usize::from(matches!(event, Event::Start(_)));
+            Some((depth, event, body + range.start..body + range.end))
+        },
+    )
+}
+
+/// The parser's own option would also take any two rules further down, and the headings between them.
+fn front_matter_end(text: &str) -> usize {
+    let inside = text.strip_prefix("---\n").filter(|inside| !inside.starts_with('\n'));
+    inside.and_then(|inside| inside.split_once("\n---\n")).map_or(0, |(_, body)| text.len() - body.len())
 }
 
 fn line_start(text: &str, at: usize) -> usize {

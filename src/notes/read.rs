@@ -6,9 +6,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::assemble::{assemble, unix_line_ends};
+use super::entry::Entries;
 use super::{chat, delta, items, json, markdown};
 use crate::canonical::read::{self, MAX_OBJECT_BYTES};
-use crate::context::{Candidate, Name};
+use crate::context::{Candidate, Name, Remark};
 use crate::error::{Reason, Result, words};
 use crate::policy::Policy;
 
@@ -46,7 +47,7 @@ impl Candidate {
         let text = read::text(notes.as_ref(), MAX_OBJECT_BYTES, Reason::CandidateInvalid)?;
         if text.contains('\0') {
             return Err(Reason::CandidateInvalid
-                .because("this is not text, or is UTF-16 with no mark; save it as UTF-8"));
+                .because("this has a NUL, so it is not text, or is UTF-16 with no mark; save it as UTF-8"));
         }
         let format = match options.format {
             Some(format) => format,
@@ -62,7 +63,7 @@ impl Candidate {
             None => NotesFormat::Markdown,
         };
         let entries = match format {
-            NotesFormat::Markdown | NotesFormat::Text => markdown::read(&unix_line_ends(&text)),
+            NotesFormat::Markdown | NotesFormat::Text => prose(&unix_line_ends(&text)),
             _ => match (format, json::parse(&text)?) {
                 (NotesFormat::Chat, value) => chat::read(&value)?,
                 (NotesFormat::Delta, value) => delta::read(value)?,
@@ -79,6 +80,17 @@ impl Candidate {
         let options = NotesOptions { format: options.format.or(format_of(path.as_ref())), ..options.clone() };
         read::load(path.as_ref(), MAX_OBJECT_BYTES, |notes| Self::from_notes(notes, policy, &options))
     }
+}
+
+/// Reads Markdown, and warns if it looks like JSON notes, whose labels and roles then keep nothing back.
+fn prose(text: &str) -> Entries {
+    let mut notes = markdown::read(text);
+    let has_marks = text.contains("\"labels\"") || text.contains("\"role\"");
+    if has_marks && json::parse(text).is_ok_and(|value| chat::is_one(&value) || items::read(&value).is_ok()) {
+        let text = "they hold JSON items or messages and were read as prose, so no label or role keeps anything back; give the format json if that was not meant";
+        notes.report.remarks.push(Remark { id: None, text: text.into() });
+    }
+    notes
 }
 
 fn format_of(path: &Path) -> Option<NotesFormat> {

@@ -1,4 +1,4 @@
-//! The outbound screen for text that a reviewer cannot see.
+//! The sender's screen for text that a reviewer cannot see.
 
 use super::withheld::{Objection, WithholdReason};
 

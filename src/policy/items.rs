@@ -1,6 +1,6 @@
 //! Which items a policy lets out, and lets in.
 
-use super::document::TECHNICAL;
+use super::document::{Screen, TECHNICAL};
 use super::handle::Policy;
 use super::labels::Denied;
 use super::withheld::{Objection, Withheld, WithholdReason};
@@ -114,7 +114,7 @@ impl Policy {
             .or_else(|| self.objection_to_labels(labels, denied))
             .or_else(|| self.objection_to_length(item))
             .or_else(|| screen::objection(&item.text, self.screen()))
-            .or_else(|| objection_to_secrets(item))
+            .or_else(|| objection_to_secrets(item, self.screen()))
             .or_else(|| hidden::objection(&item.text))
     }
 
@@ -153,11 +153,12 @@ impl Policy {
     }
 }
 
-fn objection_to_secrets(item: &Item) -> Option<Objection> {
+fn objection_to_secrets(item: &Item, screen: Option<Screen>) -> Option<Objection> {
     let Some(found) = secrets::find(&item.text).into_iter().next() else {
         return secrets::find(item.id.as_str()).first().map(|found| Objection::in_id(found.rule));
     };
-    let reason = if found.rule == ScreenRule::EmailAddress {
+    // Unless the policy narrows the shared screen, `sensitive` means exactly what the reference refuses.
+    let reason = if found.rule == ScreenRule::EmailAddress && screen.is_some() {
         WithholdReason::Sensitive
     } else {
         WithholdReason::Credential

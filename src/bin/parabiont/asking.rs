@@ -51,13 +51,15 @@ pub fn ask(items: &[&CandidateItem], out: &Output) -> Result<Vec<ItemId>> {
             "\nApprove these {} items? [y]es, [N]o, [e]ach in turn, or all `but 3 7-9 ID`:",
             items.len()
         ))?;
-        let dropped = match reply.to_lowercase().as_str() {
+        let dropped = match reply.to_ascii_lowercase().as_str() {
             "y" | "yes" => Some(Vec::new()),
             "" | "n" | "no" => return Ok(Vec::new()),
             "e" | "each" => return ask_each(items, out),
-            _ => {
-                reply.trim_start_matches("all ").strip_prefix("but ").and_then(|named| dropped(items, named))
+            // Ids keep their case, so they are taken from the reply as it was typed.
+            lower if lower.trim_start_matches("all ").starts_with("but ") => {
+                lower.find("but ").and_then(|at| dropped(items, &reply[at + "but ".len()..]))
             }
+            _ => None,
         };
         match dropped {
             Some(dropped) => {
