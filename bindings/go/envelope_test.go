@@ -101,7 +101,10 @@ func TestPolicy(t *testing.T) {
 	fails(t, sender.policy.CheckTool(ToolCall{Tool: ToolContextRead, Bytes: -1}), ReasonArgumentInvalid)
 
 	candidate, review := reviewed(mondays, "the password")
-	withheld := []Withheld{{"item-2", WithholdSensitive}}
+	withheld := []Withheld{{
+		ID: "item-2", Reason: WithholdSensitive, Rule: "sensitive-word", Line: 1, Column: 5,
+		Advice: "line 1, column 5 has the word password; reword it, or give the policy `screen: values`",
+	}}
 	equal(t, must(sender.policy.Select(candidate, review, nil)), Selection{[]string{"item-1"}, withheld})
 	for _, err := range []error{
 		errOf(sender.policy.Select(candidate, review, &SelectOptions{Strict: true})),

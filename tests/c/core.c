@@ -70,9 +70,9 @@ void test_policies(void) {
     const char *starter = TEXT(parabiont_policy_starter(S("{\"audience\":\"a\",\"purpose\":\"p\"}"), &out, &err));
     OK(parabiont_policy_parse(S(starter), &policy, &err));
     SAME(member(TEXT(parabiont_policy_describe(policy, &out, &err)), "audience"), "a");
-    OK(parabiont_policy_check_tool(policy, S("{\"tool\":\"context_read\",\"bytes\":65536}"), &err));
+    OK(parabiont_policy_check_tool(policy, S("{\"tool\":\"context_read\",\"bytes\":1048576}"), &err));
     FAILS(REFUSED, "tool-denied",
-          parabiont_policy_check_tool(policy, S("{\"tool\":\"context_read\",\"bytes\":65537}"), &err));
+          parabiont_policy_check_tool(policy, S("{\"tool\":\"context_read\",\"bytes\":1048577}"), &err));
 
     const char *approved = review();
     const char *selection = TEXT(parabiont_policy_select(policy, S(CANDIDATE), S(approved), NULL, 0, &out, &err));

@@ -21,10 +21,16 @@ void test_null_arguments(void) {
     accept_object(&side, bond.envelope);
     OK(parabiont_receiver_begin_hand_over(side.receiver, S("{\"newest\":true}"), &handover, &err));
     OK(parabiont_receiver_watch(side.receiver, S("."), &watcher, &err));
+    parabiont_candidate *candidate;
+    parabiont_candidate_builder *gatherer;
+    OK(parabiont_candidate_from_notes(S(CANDIDATE), side.policy, NULL, 0, &candidate, &err));
+    OK(parabiont_candidate_builder_new(&gatherer, &err));
 
     // Written by nulls.py: each function of the header, with each of its pointers NULL in turn.
 #include "nulls.inc"
 
+    parabiont_candidate_builder_free(gatherer);
+    parabiont_candidate_free(candidate);
     parabiont_watcher_free(watcher);
     parabiont_handover_free(handover);
     parabiont_node_free(node);

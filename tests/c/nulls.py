@@ -9,6 +9,8 @@ import sys
 from pathlib import Path
 
 HANDLES = {
+    "candidate": "candidate",
+    "candidate_builder": "gatherer",
     "capsule": "capsule",
     "handover": "handover",
     "node": "node",

@@ -4,6 +4,8 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
+use rustix::fs::{Mode, OFlags};
+use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
 use serde_json::Value;
 
 use crate::common::candidate_json;
@@ -77,6 +79,24 @@ impl Desk {
         let output = child.wait_with_output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Ran { code: output.status.code().unwrap(), stdout, stderr }
+    }
+
+    /// Runs on a terminal at which `keys` are typed, expects success, and returns what the person saw.
+    #[track_caller]
+    pub fn type_at(&self, arguments: &str, keys: &str) -> String {
+        let keyboard = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
+        grantpt(&keyboard).and_then(|()| unlockpt(&keyboard)).unwrap();
+        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+        let terminal =
+            rustix::fs::open(ptsname(&keyboard, Vec::new()).unwrap(), flags, Mode::empty()).unwrap();
+        let child = self.command(arguments).stdin(terminal).spawn().unwrap();
+        // The end of input follows, so that one question too many fails and does not wait.
+        let mut keyboard = std::fs::File::from(keyboard);
+        write!(keyboard, "{keys}\x04").unwrap();
+        let output = child.wait_with_output().unwrap();
+        let shown = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success(), "{shown}");
+        shown
     }
 
     /// Runs with `--json`, and expects this exit code and exactly one object.

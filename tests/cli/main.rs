@@ -8,6 +8,7 @@ mod delivery;
 mod desk;
 mod lines;
 mod main_job;
+mod notes;
 mod out;
 mod records;
 mod restarts;

@@ -25,7 +25,10 @@ fn pack_verify_accept_read_list_and_revoke_speak_json() {
     let desk = Desk::new();
     let packed = desk.json(0, &format!("{PACK} --out e.json"));
     let id = packed["bond_id"].as_str().unwrap();
-    assert_eq!(packed["withheld"], json!([{"id": "item-1", "reason": "sensitive"}]));
+    assert_eq!(
+        packed["withheld"],
+        json!([{"id": "item-1", "reason": "sensitive", "rule": "sensitive-word", "line": 1, "column": 5, "advice": "line 1, column 5 has the word password; reword it, or give the policy `screen: values`"}])
+    );
     assert_eq!(desk.path("e.json").metadata().unwrap().permissions().mode() & 0o777, 0o600);
 
     let verified = desk.json(0, &format!("verify e.json {TRUST}"));

@@ -1,7 +1,5 @@
 //! Other people's text cannot steer a terminal or forge a line, in any output.
 
-use std::io::{Read, Write};
-
 use crate::common::*;
 use crate::desk::*;
 
@@ -72,25 +70,11 @@ fn file_names_field_names_and_claims_are_shown_and_never_obeyed() {
 
 #[test]
 fn review_asks_on_a_terminal_and_approves_nothing_without_one() {
-    use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
-
     let desk = Desk::new();
     assert_eq!(desk.feed("review candidate.json --out asked.json", "y\ny\n").code, 2);
     assert!(!desk.path("asked.json").exists());
 
-    let keyboard = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
-    grantpt(&keyboard).and_then(|()| unlockpt(&keyboard)).unwrap();
-    let flags = rustix::fs::OFlags::RDWR | rustix::fs::OFlags::NOCTTY | rustix::fs::OFlags::CLOEXEC;
-    let terminal =
-        rustix::fs::open(ptsname(&keyboard, Vec::new()).unwrap(), flags, rustix::fs::Mode::empty()).unwrap();
-    let mut child = desk.command("review candidate.json --out asked.json").stdin(terminal).spawn().unwrap();
-    let (mut keyboard, mut shown) = (std::fs::File::from(keyboard), String::new());
-    keyboard.write_all(b"Yes\n\n").unwrap();
-    child.stderr.take().unwrap().read_to_string(&mut shown).unwrap();
-
-    assert!(
-        child.wait().unwrap().success() && shown.contains("| We cut on Mondays.\nApprove item-0? [y/N]"),
-        "{shown}"
-    );
+    let shown = desk.type_at("review candidate.json --out asked.json", "Yes\n\n");
+    assert!(shown.contains("| We cut on Mondays.\nApprove item-0? [y/N]"), "{shown}");
     assert!(desk.read("asked.json").contains("item-0") && !desk.read("asked.json").contains("item-1"));
 }

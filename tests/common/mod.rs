@@ -27,6 +27,29 @@ pub fn policy() -> Policy {
     policy_named("base")
 }
 
+/// The starter policy, with one piece of its text replaced.
+pub fn starter_with(old: &str, new: &str) -> Policy {
+    let text = Policy::starter("build-agent".parse().unwrap(), "release-work".parse().unwrap());
+    assert!(text.contains(old));
+    Policy::parse(text.replacen(old, new, 1)).unwrap()
+}
+
+pub fn starter() -> Policy {
+    starter_with("", "")
+}
+
+pub fn values_only() -> Policy {
+    starter_with("# screen: values", "screen: values")
+}
+
+pub fn ids(candidate: &Candidate) -> Vec<&str> {
+    candidate.items().iter().map(|entry| entry.item.id.as_str()).collect()
+}
+
+pub fn texts(candidate: &Candidate) -> Vec<&str> {
+    candidate.items().iter().map(|entry| entry.item.text.as_str()).collect()
+}
+
 pub fn issuer() -> Issuer {
     Issuer::new(&policy(), &key())
 }

@@ -73,3 +73,22 @@ fn saved_keys_are_private_and_never_overwritten() {
     assert!(!saved.public_key.exists());
     assert!(!format!("{:?}", issuer()).contains("secret"));
 }
+
+#[test]
+fn keys_load_as_they_come_out_of_secret_stores() {
+    let spellings: [fn(&str) -> String; 6] = [
+        |pem| format!("Bag Attributes\n    friendlyName: issuer\n{pem}ED25519 Private-Key:\n"),
+        |pem| format!("key: |\n    {}", pem.replace('\n', "\n    ")),
+        |pem| pem.replace('\n', " "),
+        |pem| pem.replace('\n', ""),
+        |pem| format!("KEY=\"{}\"", pem.replace('\n', "\\n")),
+        |pem| serde_json::json!({ "value": pem.replace('\n', "\r\n") }).to_string(),
+    ];
+    let public = key().public_key();
+    for spell in spellings {
+        assert_eq!(PrivateKey::parse(spell(&key().to_pem())).unwrap().public_key(), public);
+        assert_eq!(PublicKey::parse(spell(&public.to_pem())).unwrap(), public);
+    }
+    let encoded = BASE64_STANDARD.encode(key().to_pem());
+    assert!(PrivateKey::parse(encoded).unwrap_err().message().contains("decode it first"));
+}

@@ -52,12 +52,12 @@ fn a_literal_given_to_a_secret_name_or_in_a_url_is_withheld() {
             "dbPassword: swordfish",
             "DB_PASSWORD=yourmom1987",
             "client_secret = 'abc def'",
-            "{\"access_token\": \"abcdef\"}",
-            "config[\"auth_token\"] = \"abcdef\"",
-            "authToken := \"abcdef\"",
+            "{\"access_token\": \"a8f3k2m9\"}",
+            "config[\"auth_token\"] = \"a8f3k2m9\"",
+            "authToken := \"a8f3k2m9\"",
             "OPENAI_API_KEY = abc123def",
-            "my_api_key: str = \"abcdef\"",
-            "run --token=abcdef",
+            "my_api_key: str = \"a8f3k2m9\"",
+            "run --token=a8f3k2m9",
             "https://example.org/hook?token=9f8e7d6c",
             "AWS_SECRET_ACCESS_KEY=abc/def+ghi",
             "postgres://app:hunter2@db/app",
@@ -72,8 +72,8 @@ fn a_literal_given_to_a_secret_name_or_in_a_url_is_withheld() {
             "**DB_PASSWORD**: swordfish",
             "const apiToken = `a8f3k2m9x7q1`",
             "const clientSecret =\n  \"abcdef\";",
-            "var apiToken string = \"abcdef\"",
-            "api_token: str | None = \"abcdef\"",
+            "var apiToken string = \"a8f3k2m9\"",
+            "api_token: str | None = \"a8f3k2m9\"",
             "{\\\"client_secret\\\": \\\"abcdef\\\"}",
             "Use this token: a8f3k2m9x7q1",
         ],
@@ -94,7 +94,10 @@ fn a_credential_is_found_however_long_it_is_and_whatever_surrounds_it() {
             &format!("<a b=\"{long}\" token=\"$X\" secret=\"&hT7k2Lq9\">"),
         ],
     );
-    expect(None, &[&format!("API_TOKEN=fetch({long})"), &"print(\"token:\", token); ".repeat(200)]);
+    expect(
+        None,
+        &[&format!("API_TOKEN=fetch({})", "name".repeat(450)), &"print(\"token:\", token); ".repeat(200)],
+    );
 }
 
 #[test]
@@ -114,6 +117,7 @@ fn variables_calls_placeholders_prose_and_hashes_pass() {
             "API_TOKEN=settings.api_token",
             "token = lexer.next_token()",
             "token = next_token",
+            "run --token=abcdef",
             "let token = tokens[0];",
             "self.token = token",
             "connect(token=token, client_secret=value)",

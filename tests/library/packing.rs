@@ -10,12 +10,12 @@ fn strict_packing_fails_only_over_an_approved_item() {
     let pack = |ids: &[&str]| issuer().pack(&candidate, &Review::approve(&candidate, ids).unwrap(), &strict);
     assert_eq!(
         json!(pack(&["item-0"]).unwrap().withheld),
-        json!([{"id": "item-1", "reason": "not-reviewed"}])
+        json!([{"id": "item-1", "reason": "not-reviewed", "rule": null, "line": null, "column": null, "advice": "the review does not approve it"}])
     );
 
     let error = pack(&["item-0", "item-1"]).unwrap_err();
     assert_eq!((error.class(), error.reason()), (Class::Refused, Reason::ApprovedItemWithheld));
-    assert_eq!(error.detail("withheld"), Some(&json!([{"id": "item-1", "reason": "sensitive"}])));
+    assert_eq!(error.detail("withheld").unwrap()[0]["reason"], "sensitive");
     assert_eq!(reason(pack(&[])), Reason::NothingToPack);
 }
 

@@ -50,3 +50,9 @@ fn a_budget_is_kept_and_what_it_leaves_out_is_said() {
     }
     assert_eq!(Vec::from_iter(seen), [0, 1, 2]);
 }
+
+#[test]
+fn windows_line_ends_render_as_plain_lines() {
+    let text = capsule(&["One.\r\nTwo."]).render(None).unwrap().text;
+    assert!(text.contains("\n| One.\n| Two.\n</"), "{text}");
+}

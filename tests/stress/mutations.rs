@@ -70,4 +70,4 @@ macro_rules! targets {
     };
 }
 
-targets!(objects: 800, policy: 800, context: 800, keys: 1000, surface: 5000, export: 600, calls: 15, signature: 1000, screen: 3000, location: 3000);
+targets!(objects: 800, policy: 800, context: 800, notes: 2000, keys: 1000, surface: 5000, export: 600, calls: 15, signature: 1000, screen: 3000, location: 3000);

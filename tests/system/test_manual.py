@@ -73,12 +73,12 @@ def test_the_readme_lists_every_page():
 def test_every_reason_has_its_fix():
     source = "".join(
         (ROOT / "src" / path).read_text()
-        for path in ("error/reason.rs", "policy/items.rs")
+        for path in ("error/reason.rs", "policy/withheld.rs")
     )
     documented = re.findall(
         r"(?m)^\| `([a-z_-]+)` \|", (ROOT / "docs/reasons.md").read_text()
     )
-    assert documented == re.findall(r'(?m)^ +\w+ = "([a-z-]+)",$', source)
+    assert documented == re.findall(r'(?m)^ +\w+ = "([a-z_-]+)",$', source)
 
 
 def test_the_tests_that_the_cep_page_names_exist():

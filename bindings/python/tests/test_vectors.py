@@ -40,7 +40,7 @@ def test_pack(line, key):
     except (parabiont.Refused, parabiont.Invalid) as error:
         envelope, withheld = None, error.withheld
     assert envelope == line["envelope"]
-    assert dict(withheld) == line["withheld"]
+    assert {item.id: item.reason for item in withheld} == line["withheld"]
 
 
 @each("policies")
@@ -54,5 +54,5 @@ def test_policy(line):
 
 @each("screen")
 def test_screen(line, issuer):
-    withheld = dict(pack(issuer, "plain", line["text"]).withheld)
+    withheld = {item.id: item.reason for item in pack(issuer, "plain", line["text"]).withheld}
     assert (withheld.get("item-1") == "sensitive") == line["sensitive"]

@@ -14,7 +14,8 @@ from parabiont import Invalid, Policy, PrivateKey, PublicKey, Refused, Verifier
 
 def test_a_capsule_has_what_was_packed(issuer, verifier, policy, key):
     packed = pack(issuer, TEXT, "the password", bond_id=UNSEEN)
-    assert packed[1:] == (UNSEEN, NOW + 600, (parabiont.Withheld("item-1", "sensitive"),))
+    assert (packed.bond_id, packed.expires_at) == (UNSEEN, NOW + 600)
+    assert [item[:5] for item in packed.withheld] == [("item-1", "sensitive", "sensitive-word", 1, 5)]
     capsule = verifier.verify(packed.envelope)
     assert capsule.state == (parabiont.Item("item-0", "fact", "release", TEXT),)
     assert (capsule.bond_id, capsule.issuer, capsule.key) == (UNSEEN, "planner", key.public_key().fingerprint)
@@ -90,8 +91,9 @@ def test_rendering_keeps_its_budget_and_names_what_it_leaves_out(issuer, verifie
 def test_selecting_and_strict_packing_say_what_is_withheld(issuer, policy):
     candidate = candidate_of(TEXT, "the password", "unread")
     review = parabiont.approve(candidate, {"item-0", "item-1"})
-    withheld = (("item-1", "sensitive"), ("item-2", "not-reviewed"))
-    assert policy.select(candidate, review) == parabiont.Selection(("item-0",), withheld)
+    selected, withheld = policy.select(candidate, review)
+    assert selected == ("item-0",)
+    assert [item[:2] for item in withheld] == [("item-1", "sensitive"), ("item-2", "not-reviewed")]
     for attempt in policy.select, issuer.pack:
         with fails(Refused, "approved-item-withheld") as caught:
             attempt(candidate, review, strict=True)

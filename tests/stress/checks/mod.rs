@@ -5,6 +5,7 @@ mod documents;
 mod export;
 mod location;
 mod machine;
+mod notes;
 mod objects;
 mod screen;
 mod signature;
@@ -22,10 +23,11 @@ pub fn target(name: &str) -> &'static Target {
     TARGETS.iter().find(|target| target.name == name).expect("a target of that name")
 }
 
-static TARGETS: [Target; 10] = [
+static TARGETS: [Target; 11] = [
     Target { name: "objects", seeds: objects::seeds, check: objects::check },
     Target { name: "policy", seeds: documents::policy_seeds, check: documents::policy },
     Target { name: "context", seeds: documents::context_seeds, check: documents::context },
+    Target { name: "notes", seeds: notes::seeds, check: notes::check },
     Target { name: "keys", seeds: documents::key_seeds, check: documents::keys },
     Target { name: "surface", seeds: documents::surface_seeds, check: documents::surface },
     Target { name: "export", seeds: export::seeds, check: export::check },

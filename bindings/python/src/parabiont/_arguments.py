@@ -26,9 +26,7 @@ def _plain(value: object) -> object:
 
 
 # Written as \u escapes, two lone surrogates would read back as one character.
-_encode = json.JSONEncoder(
-    ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_plain
-).encode
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_plain).encode
 
 
 def text(value: str, name: str) -> Span:
