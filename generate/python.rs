@@ -191,7 +191,7 @@ pub fn operations(interface: &Interface) -> String {
     let names = classes.iter().map(|handle| handle.name).filter(|name| extension(name).is_none());
 
     let mut out = format!(
-        "# {NOTICE}\n# mypy: warn-return-any=False\n# ruff: noqa: F403, F405, I001
+        "# {NOTICE}\n# mypy: warn-return-any=False\n# ruff: noqa: I001
 \"\"\"The calls that only forward to the library.\"\"\"\n\nfrom __future__ import annotations\n
 from collections.abc import Iterable\nfrom functools import cached_property\nfrom typing import TYPE_CHECKING, Any, Self\n
 from . import _arguments, _calls, _prototypes\nfrom ._abi import lib\nfrom ._arguments import Document, StrPath

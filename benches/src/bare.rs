@@ -33,7 +33,7 @@ impl Bare {
 
     /// The store's tables, for [`Self::admit`].
     pub fn tables(path: &str) -> Result<Self> {
-        let bare = Self::open(path, include_str!("../../src/store/sqlite/schema.sql"))?;
+        let bare = Self::open(path, include_str!("../../src/engine/sqlite/schema.sql"))?;
         bare.0.pragma_update(None, "wal_autocheckpoint", 2000)?;
         Ok(bare)
     }
