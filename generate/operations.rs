@@ -427,7 +427,7 @@ fn with_the_store(interface: &mut Interface) {
             /// Makes the receiver that the flags of `parabiont accept` describe.
             #[python = "_from_flags"]
             #[go = ""]
-            from_flags(flags: Options<ReceiverFlags>) -> Receiver = Ok(flags.open(read_file, &flags.store, Store::clone)?.receiver);
+            from_flags(flags: Options<ReceiverFlags>) -> Receiver = Ok(flags.open(read_file, |location| location, Store::clone)?.receiver);
             /// Verifies any signed object and records it; an envelope or parcel becomes a bond. Only the reason
             /// "replay" means that it had arrived before.
             accept(receiver: Receiver, object: Document, options: Options<AcceptOptions>) -> Decision =

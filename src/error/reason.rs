@@ -114,6 +114,8 @@ reasons! {
         TooManyItems = "too-many-items",
         /// Every item of the candidate was withheld.
         NothingToPack = "nothing-to-pack",
+        /// Nobody has approved the draft, so nothing was sent.
+        NotApproved = "not-approved",
         /// Strict packing withheld an item that the review approved.
         ApprovedItemWithheld = "approved-item-withheld",
         /// Not even one item fits the size budget of the rendering.

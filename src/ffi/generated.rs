@@ -2332,7 +2332,7 @@ pub unsafe extern "C" fn parabiont_receiver_from_flags(
 ) -> parabiont_status {
     make(out, err, || {
         let flags: ReceiverFlags = boundary::options(options, options_len)?;
-        Ok(flags.open(read_file, &flags.store, Store::clone)?.receiver)
+        Ok(flags.open(read_file, |location| location, Store::clone)?.receiver)
     })
 }
 

@@ -1,7 +1,7 @@
 //! How a share stands with one peer.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::clock::format_time;
 use crate::context::Name;
@@ -25,7 +25,7 @@ words! {
 }
 
 /// How a share stands with one peer.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ShareStatus {
     /// The share's name.

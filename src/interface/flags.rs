@@ -12,10 +12,13 @@ use crate::keys::PublicKey;
 use crate::policy::Policy;
 use crate::verifier::Verifier;
 #[cfg(feature = "store")]
-use crate::{keys::PrivateKey, receiver::Receiver, store::Store};
+use crate::{home::Home, home::store_at, keys::PrivateKey, receiver::Receiver, store::Store};
 
 /// How the file that a flag names is read. The command also reads `-`.
 pub type ReadFile = fn(&Path) -> Result<Vec<u8>>;
+
+/// What may add a password to a store's location. The command takes one from `PGPASSWORD`.
+pub type Locate = fn(PathBuf) -> PathBuf;
 
 /// Reads a plain path.
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
@@ -46,18 +49,20 @@ pub struct TrustFlags {
 }
 
 impl TrustFlags {
-    /// Loads the policies and keys.
-    pub fn verifier(&self, read: ReadFile) -> Result<Verifier> {
+    /// Loads the policies and keys. A home stands for the policies of its cards, or for its peers' keys.
+    pub fn verifier(&self, read: ReadFile, locate: Locate) -> Result<Verifier> {
         let mut builder = Verifier::builder();
         for argument in &self.policy {
             match split_issuer(argument)? {
                 (Some(issuer), file) => builder.issuer_policy(issuer, &load(read, file, Policy::parse)?),
+                (None, home) if home.is_dir() => builder.policies_like(&verifier_of(home, locate)?),
                 (None, file) => builder.policy(&load(read, file, Policy::parse)?),
             };
         }
         for argument in &self.public_key {
             match split_issuer(argument)? {
                 (Some(issuer), file) => builder.issuer(issuer, &load(read, file, PublicKey::parse)?),
+                (None, home) if home.is_dir() => builder.keys_like(&verifier_of(home, locate)?),
                 (None, file) => builder.key(&load(read, file, PublicKey::parse)?),
             };
         }
@@ -66,6 +71,17 @@ impl TrustFlags {
         }
         builder.leeway(self.leeway.unwrap_or(0)).build()
     }
+}
+
+/// What a home trusts. Its inbox is taken first, so that a read misses no withdrawal.
+#[cfg(feature = "store")]
+fn verifier_of(home: &Path, locate: Locate) -> Result<Verifier> {
+    Ok(Home::open_with(home, locate)?.receiver()?.verifier().clone())
+}
+
+#[cfg(not(feature = "store"))]
+fn verifier_of(folder: &Path, _: Locate) -> Result<Verifier> {
+    Err(Error::file(folder, "this is a folder, and a file is needed here"))
 }
 
 /// Splits `[ISSUER=]FILE`. A name has no slash, so `./a=b.pem` is a file.
@@ -115,9 +131,10 @@ pub struct Opened {
 
 #[cfg(feature = "store")]
 impl ReceiverFlags {
-    /// Loads the files, and only then turns to the store at `location`, which `prepare` may adjust.
-    pub fn open(&self, read: ReadFile, location: &Path, prepare: fn(&Store) -> Store) -> Result<Opened> {
-        let verifier = self.trust.verifier(read)?;
+    /// Loads the files, and only then turns to the store, which `prepare` may adjust.
+    pub fn open(&self, read: ReadFile, locate: Locate, prepare: fn(&Store) -> Store) -> Result<Opened> {
+        let verifier = self.trust.verifier(read, locate)?;
+        let location = locate(store_at(self.store.clone())?);
         let private_key = |file| load(read, file, |pem| PrivateKey::parse(zeroize::Zeroizing::new(pem)));
         let identity = self.identity.as_deref().map(private_key).transpose()?;
         let store = prepare(&if self.create { Store::create(location) } else { Store::on_demand(location) }?);

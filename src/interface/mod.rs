@@ -13,3 +13,5 @@ pub use shapes::*;
 pub use crate::canonical::read::{MAX_OBJECT_BYTES, read_bounded};
 pub use crate::clock::format_time;
 pub use crate::error::visible_json;
+#[cfg(feature = "store")]
+pub use crate::home::{HOME_KEY, HOME_POLICY, check_home, store_at};

@@ -50,6 +50,10 @@ impl TrustedKey {
         Self { key, good: AtomicU32::new(0), table: OnceLock::new() }
     }
 
+    pub fn public_key(&self) -> &PublicKey {
+        &self.key
+    }
+
     /// Gives the same answer as `verify_strict` on every input.
     pub fn signed(&self, message: &[u8], signature: &Signature) -> bool {
         if let (Some(base), Some(table)) = (BASE.get(), self.table.get()) {

@@ -48,6 +48,18 @@ impl VerifierBuilder {
         self
     }
 
+    /// Adds every policy that another verifier holds.
+    pub(crate) fn policies_like(&mut self, other: &Verifier) -> &mut Self {
+        self.policies.extend(other.0.policies.iter().map(|policy| (None, policy.clone())));
+        self
+    }
+
+    /// Trusts every key that another verifier does, under the same name.
+    pub(crate) fn keys_like(&mut self, other: &Verifier) -> &mut Self {
+        self.keys.extend(other.0.signers.iter().map(|signer| (signer.name, signer.key.public_key().clone())));
+        self
+    }
+
     /// Lets the sender's clock run this many seconds ahead. It never lengthens a lease.
     pub fn leeway(&mut self, seconds: u32) -> &mut Self {
         self.leeway = seconds;

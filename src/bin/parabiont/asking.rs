@@ -2,7 +2,7 @@
 
 use std::io;
 
-use parabiont::{CandidateItem, ItemId, LeftOut, NotesReport, Reason, Result, Withheld};
+use parabiont::{CandidateItem, Item, ItemId, LeftOut, NotesReport, Reason, Result, Withheld};
 use serde_json::json;
 
 use crate::output::{Output, count, item_lines};
@@ -10,8 +10,31 @@ use crate::output::{Output, count, item_lines};
 /// Up to this many items are asked about one by one.
 const FEW: usize = 5;
 
-pub fn shown(entry: &CandidateItem) -> Vec<String> {
-    item_lines(&entry.item, &format!(", labelled {}", json!(entry.labels)))
+/// An item that is up for review.
+pub trait Proposed {
+    fn item(&self) -> &Item;
+
+    /// All that its reviewer sees of it.
+    fn shown(&self) -> Vec<String> {
+        item_lines(self.item(), "")
+    }
+}
+
+impl Proposed for CandidateItem {
+    fn item(&self) -> &Item {
+        &self.item
+    }
+
+    fn shown(&self) -> Vec<String> {
+        item_lines(&self.item, &format!(", labelled {}", json!(self.labels)))
+    }
+}
+
+#[cfg(feature = "store")]
+impl Proposed for parabiont::DraftItem {
+    fn item(&self) -> &Item {
+        &self.item
+    }
 }
 
 pub fn withheld_line(Withheld { id, reason, advice, .. }: &Withheld) -> String {
@@ -37,12 +60,12 @@ pub fn report_lines(report: &NotesReport) -> Vec<String> {
 }
 
 /// Shows the items on the terminal, and returns the ids of those that are approved.
-pub fn ask(items: &[&CandidateItem], out: &Output) -> Result<Vec<ItemId>> {
+pub fn ask(items: &[&impl Proposed], out: &Output) -> Result<Vec<ItemId>> {
     if items.len() <= FEW {
         return ask_each(items, out);
     }
     for (index, entry) in items.iter().enumerate() {
-        let mut lines = shown(entry);
+        let mut lines = entry.shown();
         lines[1].insert_str(0, &format!("{}. ", index + 1));
         lines.iter().for_each(|line| out.note(line));
     }
@@ -51,19 +74,21 @@ pub fn ask(items: &[&CandidateItem], out: &Output) -> Result<Vec<ItemId>> {
             "\nApprove these {} items? [y]es, [N]o, [e]ach in turn, or all `but 3 7-9 ID`:",
             items.len()
         ))?;
-        let dropped = match reply.to_lowercase().as_str() {
+        let dropped = match reply.to_ascii_lowercase().as_str() {
             "y" | "yes" => Some(Vec::new()),
             "" | "n" | "no" => return Ok(Vec::new()),
             "e" | "each" => return ask_each(items, out),
-            _ => {
-                reply.trim_start_matches("all ").strip_prefix("but ").and_then(|named| dropped(items, named))
+            // Ids keep their case, so they are taken from the reply as it was typed.
+            lower if lower.trim_start_matches("all ").starts_with("but ") => {
+                lower.find("but ").and_then(|at| dropped(items, &reply[at + "but ".len()..]))
             }
+            _ => None,
         };
         match dropped {
             Some(dropped) => {
                 return Ok(items
                     .iter()
-                    .map(|entry| entry.item.id)
+                    .map(|entry| entry.item().id)
                     .filter(|id| !dropped.contains(id))
                     .collect());
             }
@@ -73,28 +98,28 @@ pub fn ask(items: &[&CandidateItem], out: &Output) -> Result<Vec<ItemId>> {
 }
 
 /// The items that are named by number, range or id, unless one of the names is wrong.
-fn dropped(items: &[&CandidateItem], named: &str) -> Option<Vec<ItemId>> {
+fn dropped(items: &[&impl Proposed], named: &str) -> Option<Vec<ItemId>> {
     let mut ids = Vec::new();
     for name in named.split([' ', ',']).filter(|name| !name.is_empty()) {
         let (first, last) = name.split_once('-').unwrap_or((name, name));
         match (first.parse::<usize>(), last.parse::<usize>()) {
             (Ok(first), Ok(last)) if first <= last => {
-                ids.extend(items.get(first.checked_sub(1)?..last)?.iter().map(|entry| entry.item.id))
+                ids.extend(items.get(first.checked_sub(1)?..last)?.iter().map(|entry| entry.item().id))
             }
-            _ => ids.push(items.iter().find(|entry| entry.item.id.as_str() == name)?.item.id),
+            _ => ids.push(items.iter().find(|entry| entry.item().id.as_str() == name)?.item().id),
         }
     }
     Some(ids).filter(|ids| !ids.is_empty())
 }
 
-fn ask_each(items: &[&CandidateItem], out: &Output) -> Result<Vec<ItemId>> {
+fn ask_each(items: &[&impl Proposed], out: &Output) -> Result<Vec<ItemId>> {
     let mut approved = Vec::new();
     for entry in items {
-        shown(entry).iter().for_each(|line| out.note(line));
+        entry.shown().iter().for_each(|line| out.note(line));
         if ["y", "yes"]
-            .contains(&answer(&format!("Approve {}? [y/N]", entry.item.id))?.to_lowercase().as_str())
+            .contains(&answer(&format!("Approve {}? [y/N]", entry.item().id))?.to_lowercase().as_str())
         {
-            approved.push(entry.item.id);
+            approved.push(entry.item().id);
         }
     }
     Ok(approved)

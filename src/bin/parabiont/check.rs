@@ -45,9 +45,13 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(self, out: &Output) -> Exit {
+        #[cfg(feature = "store")]
+        let locate = crate::store_args::with_password;
+        #[cfg(not(feature = "store"))]
+        let locate = |location| location;
         self.showing.show(
             out,
-            &self.trust.verifier(read)?.verify(read_object(&self.envelope)?)?,
+            &self.trust.verifier(read, locate)?.verify(read_object(&self.envelope)?)?,
             Progress::PolicyVerified,
         )
     }

@@ -84,7 +84,7 @@ impl History {
 fn verify(out: &Output, store: Option<PathBuf>, export: Option<PathBuf>, head: Option<Head>) -> Exit {
     let check = || -> Result<_> {
         match (store, export) {
-            (Some(store), _) => with_progress(&Store::open(store)?).verify_history(head),
+            (Some(store), None) => with_progress(&Store::open(store)?).verify_history(head),
             (_, Some(path)) if path != *"-" => verify_export(
                 BufReader::new(File::open(&path).map_err(|cause| Error::file(&path, cause))?),
                 head,

@@ -10,10 +10,15 @@ mod destination;
 #[cfg(feature = "store")]
 mod history;
 #[cfg(feature = "store")]
+mod home_args;
+#[cfg(feature = "store")]
 mod maintain;
 mod output;
+mod overview;
 #[cfg(feature = "store")]
 mod paging;
+#[cfg(feature = "store")]
+mod peers;
 #[cfg(feature = "store")]
 mod receive;
 mod reference;
@@ -22,18 +27,24 @@ mod relate;
 mod review;
 mod send;
 #[cfg(feature = "store")]
+mod share;
+#[cfg(feature = "store")]
+mod status;
+#[cfg(feature = "store")]
 mod store_args;
+#[cfg(feature = "store")]
+mod sync;
 
 use std::process::ExitCode;
 
 use clap::error::{ContextKind, ContextValue};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use parabiont::{Reason, visible};
 
 use output::{Exit, Output};
 
 const EXIT_CODES: &str = "\
-A first run: keygen, policy init, candidate, review, pack; then verify, or accept, read and revoke.
+A first run: init two homes, have each trust the other's card, then share, context and withdraw.
 A FILE of - is standard input or output.
 
 Exit codes:
@@ -42,13 +53,17 @@ Exit codes:
   3  absent: looked for, and not there
   4  unknown: it could not be checked, so access is denied";
 
-/// Hand reviewed, signed context from one AI agent to another.
+/// Share reviewed notes between AI agents, keep them current, and take them back.
 #[derive(Parser)]
 #[command(name = "parabiont", version, after_help = EXIT_CODES)]
 struct Cli {
     /// Print one JSON object, failures included
     #[arg(long, global = true, display_order = 100)]
     json: bool,
+    /// The agent's home, which also gives any command the policy, keys and store that it needs
+    #[cfg(feature = "store")]
+    #[arg(long, global = true, env = "PARABIONT_HOME", value_name = "DIR", display_order = 99)]
+    home: Option<std::path::PathBuf>,
     #[command(subcommand)]
     command: Command,
 }
@@ -72,6 +87,17 @@ macro_rules! commands {
 }
 
 commands! {
+    #[cfg(feature = "store")] Init(peers::Init),
+    #[cfg(feature = "store")] Trust(peers::Trust),
+    #[cfg(feature = "store")] Share(share::Share),
+    #[cfg(feature = "store")] Approve(share::Approve),
+    #[cfg(feature = "store")] Context(status::Context),
+    #[cfg(feature = "store")] Withdraw(share::Withdraw),
+    #[cfg(feature = "store")] Sync(sync::SyncCommand),
+    #[cfg(feature = "store")] Status(status::StatusCommand),
+    #[cfg(feature = "store")] Untrust(peers::Untrust),
+    #[cfg(feature = "store")] Rotate(peers::Rotate),
+
     Keygen(send::Keygen),
     #[command(subcommand)] Policy(reference::PolicyCommand),
     Candidate(review::CandidateCommand),
@@ -111,16 +137,16 @@ commands! {
 }
 
 fn main() -> ExitCode {
-    let (out, exit) = match Cli::try_parse() {
-        Ok(Cli { json, command }) => {
+    let (out, exit) = match parse() {
+        Ok(Ok(Cli { json, command, .. })) => {
             let out = Output::new(json);
             let exit = command.run(&out);
             (out, exit)
         }
+        Ok(Err(error)) => (output_as_typed(), Err(error)),
         Err(usage) if !usage.use_stderr() => usage.exit(),
         Err(usage) => {
-            let (out, text) =
-                (Output::new(std::env::args_os().any(|argument| argument == "--json")), printable(usage));
+            let (out, text) = (output_as_typed(), printable(usage));
             if !out.is_json() {
                 text.lines().for_each(|line| out.note(line));
                 return ExitCode::from(2);
@@ -130,6 +156,27 @@ fn main() -> ExitCode {
         }
     };
     ExitCode::from(exit.unwrap_or_else(|error| out.fail(&error)))
+}
+
+/// Reads the arguments. Where a command lacks a policy, a key or a store, a home may have it.
+fn parse() -> Result<parabiont::Result<Cli>, clap::Error> {
+    let command = overview::with_sections(Cli::command());
+    let matches = command.try_get_matches();
+    #[cfg(feature = "store")]
+    if matches.as_ref().is_err_and(|usage| usage.kind() == clap::error::ErrorKind::MissingRequiredArgument)
+        && let Ok(partial) = Cli::command().ignore_errors(true).try_get_matches()
+        && let Some(home) = partial.get_one::<std::path::PathBuf>("home")
+    {
+        let matches = home_args::with_defaults_of(home, Cli::command()).try_get_matches()?;
+        let cli = Cli::from_arg_matches(&matches)?;
+        return Ok(parabiont::interface::check_home(home).map(|()| cli));
+    }
+    Cli::from_arg_matches(&matches?).map(Ok)
+}
+
+/// The output for a failure that comes before the arguments have been read.
+fn output_as_typed() -> Output {
+    Output::new(std::env::args_os().any(|argument| argument == "--json"))
 }
 
 /// Clap quotes what was typed, which may hold line breaks, or be a store's URL with its password.
@@ -149,5 +196,5 @@ fn printable(mut usage: clap::Error) -> String {
 
 #[test]
 fn the_arguments_are_consistent() {
-    <Cli as clap::CommandFactory>::command().debug_assert();
+    Cli::command().debug_assert();
 }

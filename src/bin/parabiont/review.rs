@@ -8,7 +8,7 @@ use parabiont::{Candidate, Name, NotesFormat, NotesOptions, Policy, Reason, Revi
 use serde_json::json;
 
 use crate::args::{load, one_of, parsed, read};
-use crate::asking::{ask, report_lines, shown, withheld_line};
+use crate::asking::{Proposed, ask, report_lines, withheld_line};
 use crate::destination::{Destination, Document};
 use crate::output::{Exit, Output, count};
 
@@ -105,7 +105,7 @@ impl ReviewCommand {
             }
             None => {
                 let value = json!({ "items": passing, "withheld": withheld });
-                let show = || out.report(&value, || passing.iter().flat_map(|entry| shown(entry)));
+                let show = || out.report(&value, || passing.iter().flat_map(|entry| entry.shown()));
                 if self.destination.out.is_none() {
                     return show();
                 }

@@ -7,18 +7,18 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use parabiont::interface::{Opened, ReceiverFlags};
+use parabiont::interface::{Opened, ReceiverFlags, store_at};
 use parabiont::{Name, Node, PrivateKey, Receiver, Result, Store};
 
 use crate::args::read;
 
-/// Reads a store's location.
+/// Reads a store's location, for which its home may stand.
 pub fn location() -> impl TypedValueParser<Value = PathBuf> {
-    PathBufValueParser::new().map(with_password)
+    PathBufValueParser::new().try_map(store_at).map(with_password)
 }
 
 /// A location on PostgreSQL that has no password gets `PGPASSWORD`, which `ps` does not show.
-fn with_password(location: PathBuf) -> PathBuf {
+pub fn with_password(location: PathBuf) -> PathBuf {
     match std::env::var("PGPASSWORD") {
         Ok(password) => Store::location_with_password(location, &password),
         Err(_) => location,
@@ -74,7 +74,7 @@ pub struct ReceiverArgs {
 
 impl ReceiverArgs {
     pub fn open(&self) -> Result<Opened> {
-        self.flags.open(read, &with_password(self.flags.store.clone()), with_progress)
+        self.flags.open(read, with_password, with_progress)
     }
 
     /// The files that must not be written over.
