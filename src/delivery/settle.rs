@@ -6,17 +6,18 @@ use std::fs;
 use std::io::ErrorKind;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::folder::{Listing, refused_folder};
 use super::owner::check_owner;
 use super::prune::is_spent;
 use super::publish::{read_regular, unavailable};
 use super::receive::{Drain, Fate};
+use crate::context::BondId;
 use crate::engine::PATIENCE;
 use crate::error::{Class, Error, Reason, Result};
 use crate::objects::SignedObject;
-use crate::receiver::{Acceptance, Arrival, Receiver, Refused};
+use crate::receiver::{Acceptance, Arrival, Receiver};
 use crate::store::Access;
 use crate::{clock, descriptors, files};
 
@@ -24,6 +25,9 @@ const STRAY: &str = "stray";
 
 /// A file that has changed within this many seconds may still be being written.
 const SETTLING_SECONDS: i64 = 60;
+
+/// How often a file is decided again when its refusal could not be recorded.
+const UNRECORDED_ROUNDS: usize = 8;
 
 /// What a folder came to.
 #[derive(Default)]
@@ -42,37 +46,40 @@ impl Receiver {
         let drain = Drain { receiver: self, folder, source: folder, notification: None };
         let (mut settled, mut deadline) = (Settled::default(), None);
         let (mut staying, mut known_claims) = (HashSet::<OsString>::new(), HashSet::new());
-        // A file is in the folder, in a claim or decided. So a listing with nothing new in it has missed none.
+        let (mut is_first_listing, mut unrecorded_rounds) = (true, 0);
+        // A file is in the folder, in a claim or decided. So a listing with nothing new in it has missed none,
+        // unless it is the first: a file can move into a new claim while a long listing is between the two.
         let staged = loop {
             let Listing { names, claims, staged, .. } = Listing::of(folder, OsStr::new(""), usize::MAX)?;
             let names: Vec<_> = names.into_iter().filter(|name| !staying.contains(name)).collect();
             let claims: Vec<_> =
                 claims.into_iter().filter(|claim| known_claims.insert(claim.clone())).collect();
-            if names.is_empty() && claims.is_empty() {
+            if !std::mem::take(&mut is_first_listing) && names.is_empty() && claims.is_empty() {
                 break staged;
             }
             if deadline.is_some_and(|deadline| Instant::now() > deadline) {
                 return Err(unavailable(folder, "what is in it could not all be decided and recorded"));
             }
+            let mut has_unrecorded = false;
             for item in drain.in_dependency_order(names.iter())? {
                 settled.accepted += usize::from(item.decision.is_some());
                 match &item.error {
-                    _ if item.fate != Fate::Left => {}
+                    _ if item.fate != Fate::Left => continue,
                     Some(error) if is_undecided(error) => return Err(error.clone()),
-                    // Its refusal could not be recorded, and may have had to retire an older text.
-                    Some(error) if error.detail("recorded").is_some() => {
-                        self.store().write(Access::default(), |ledger| ledger.check_may_append())?;
-                        std::thread::sleep(Duration::from_millis(20));
+                    Some(error) if must_be_recorded(error) => {
+                        has_unrecorded = true;
+                        continue;
                     }
-                    error => {
-                        match error.as_ref().map(Error::reason) {
-                            Some(Reason::NotYetValid) => settled.early += 1,
-                            _ if item.awaits_another_object() => {}
-                            _ => move_aside(folder, &item.file),
-                        }
-                        staying.insert(item.file);
-                    }
+                    Some(error) if error.detail("recorded").is_some() || item.awaits_another_object() => {}
+                    Some(error) if error.reason() == Reason::NotYetValid => settled.early += 1,
+                    Some(_) => move_aside(folder, &item.file),
+                    None => {}
                 }
+                staying.insert(item.file);
+            }
+            if has_unrecorded {
+                unrecorded_rounds += 1;
+                self.wait_to_record(unrecorded_rounds)?;
             }
             for claim in claims {
                 for file in files_in(&claim)? {
@@ -113,11 +120,20 @@ impl Receiver {
         Ok(())
     }
 
-    /// Decides a file where it lies, and says whether it is done with. Deciding one twice is harmless.
+    /// A refusal does not wait for the writers' lock, so this does. If that has not helped, the disk is at fault.
+    fn wait_to_record(&self, rounds: usize) -> Result<()> {
+        if rounds > UNRECORDED_ROUNDS {
+            return Err(Reason::StoreUnavailable
+                .because("what has arrived could not be recorded; check that the store's disk has room"));
+        }
+        self.store().write(Access::default(), |ledger| ledger.check_may_append()).map(drop)
+    }
+
+    /// Decides a file where it lies. Deciding one twice is harmless.
     fn decide_unclaimed(&self, arrival: Arrival) -> Result<Acceptance> {
         match self.decide_all(vec![arrival]).remove(0) {
             Acceptance::Undecided(error) if is_undecided(&error) => Err(error),
-            Acceptance::Refused(Refused { error, recorded: false }) if error.reason() != Reason::Replay => {
+            Acceptance::Refused(refused) if !refused.recorded && !refused.is_final() => {
                 Err(Reason::StoreLocked.because("a decision could not be recorded; try again"))
             }
             outcome => Ok(outcome),
@@ -143,9 +159,8 @@ impl Receiver {
 
     /// Whether a file holds a capsule whose line has been closed, or has had a later text.
     fn holds_ended_text(&self, file: &Path) -> Result<bool> {
-        let object = arrival_of(file).ok().flatten();
-        let id = object.as_ref().and_then(|it| it.object().ok()?.envelope()).map(|it| it.claims.bond_id);
-        let Some(id) = id else { return Ok(false) };
+        let read = read_regular(file).ok().flatten();
+        let Some(id) = read.and_then(|(bytes, _)| capsule_id(&bytes)) else { return Ok(false) };
         self.store().read(Access::default(), |ledger| {
             Ok(ledger.line_of(&id)?.is_some_and(|line| {
                 line.mark.closed.is_some()
@@ -159,6 +174,23 @@ impl Receiver {
 fn is_undecided(error: &Error) -> bool {
     error.class() == Class::Unknown
         && !matches!(error.reason(), Reason::NotDelivered | Reason::AttestationMissing)
+}
+
+/// Whether this is a refusal that is not in the store, and may have had to retire an older text.
+fn must_be_recorded(error: &Error) -> bool {
+    error.detail("recorded").is_some_and(|recorded| *recorded == false)
+        && !matches!(error.reason(), Reason::Replay | Reason::Superseded | Reason::Revoked)
+}
+
+/// The id of a capsule, even if its publisher was killed half way through it. The id comes before the items.
+fn capsule_id(bytes: &[u8]) -> Option<BondId> {
+    if let Ok(object) = SignedObject::parse(bytes) {
+        return object.envelope().map(|envelope| envelope.claims.bond_id);
+    }
+    let text = String::from_utf8_lossy(bytes);
+    let mut words =
+        text.split('"').skip_while(|word| *word != "capsule").skip_while(|word| *word != "bond_id");
+    words.nth(2)?.parse().ok()
 }
 
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {

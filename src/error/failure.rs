@@ -72,6 +72,13 @@ impl Error {
         self
     }
 
+    /// The same reason and details, with another message.
+    #[cfg(feature = "store")]
+    pub(crate) fn reworded(mut self, message: &str) -> Self {
+        self.0.message = one_line(message);
+        self
+    }
+
     /// Says which file or argument the message is about.
     #[doc(hidden)]
     #[cold]

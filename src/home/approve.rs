@@ -81,7 +81,8 @@ impl Home {
             )));
         }
 
-        let (keys, earlier, mut changed) = (self.signing_keys()?, ledger.lines_named(&name)?, Vec::new());
+        let (keys, earlier, mut changed) =
+            (self.signing_keys(ledger)?, ledger.lines_named(&name)?, Vec::new());
         for peer in ledger.peers()?.iter().filter(|peer| to.contains(&peer.name)) {
             let theirs = Policy::parse(&peer.policy)?;
             let shown = items.iter().filter(|entry| !kept.withholds(&entry.item.id, peer.name));

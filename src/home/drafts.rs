@@ -204,6 +204,15 @@ impl Home {
         let seconds =
             options.for_seconds.or(holders.last().map(|sent| sent.seconds)).unwrap_or(DEFAULT_SECONDS);
         let written = self.store.write(Access::default(), |ledger| {
+            // Otherwise an update that began before a withdrawal would undo it.
+            for sent in &holders {
+                if ledger.outbound(sent)?.is_withdrawn {
+                    return Err(Reason::ShareAbsent.because(format!(
+                        "{name} has just been withdrawn from {}, so it was not updated",
+                        sent.peer
+                    )));
+                }
+            }
             let to = peers.iter().map(|(name, _)| *name).collect();
             let proposal = Proposal { name, to, seconds, source, expires_at: ledger.now + DRAFT_SECONDS };
             ledger.end_draft(name)?;

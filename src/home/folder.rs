@@ -92,6 +92,10 @@ impl Folder {
         write(&self.path.join(KEY), PrivateKey::generate()?.to_pem().as_bytes())
     }
 
+    pub fn is_inbox_unmarked(&self) -> bool {
+        self.inbox().join(MARKER).try_exists().is_ok_and(|exists| !exists)
+    }
+
     /// Says in the inbox whose it is. Peers that run as other users must be able to read that.
     pub fn mark_inbox(&self) -> Result<()> {
         let marker = self.inbox().join(MARKER);

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use super::advice::advice;
 use super::card::Card;
 use super::folder::{Folder, POLICY, check_inbox};
 use crate::canonical::read;
 use crate::context::{IssuerName, Name};
 use crate::delivery::Settled;
-use crate::error::Result;
+use crate::error::{Class, Reason, Result};
 use crate::keys::{PrivateKey, PublicKey};
 use crate::ledger::{Fact, Peer};
 use crate::policy::Policy;
@@ -113,7 +114,10 @@ impl Home {
 
     /// Takes what a peer has sent by another way than the inbox, such as one of its [`Self::outgoing`].
     pub fn accept(&self, object: impl AsRef<[u8]>) -> Result<Decision> {
-        self.current()?.receiver.accept(object)
+        self.current()?.receiver.accept(object).map_err(|error| match (error.class(), error.reason()) {
+            (Class::Refused | Class::Invalid, reason) => error.reworded(advice(reason)),
+            _ => error,
+        })
     }
 
     pub(super) fn now(&self) -> i64 {
@@ -122,12 +126,17 @@ impl Home {
 
     pub(super) fn take_inbox(&self, current: &Current) -> Result<Settled> {
         let inbox = self.folder.inbox();
-        check_inbox(
-            &inbox,
-            &self.folder.settings.id,
-            "mount it or, if it is lost, run `parabiont init` again",
-        )?;
-        current.receiver.settle(&inbox)
+        let fix = "mount it or, if it is lost, run `parabiont init` again";
+        let check = || check_inbox(&inbox, &self.folder.settings.id, fix);
+        check()?;
+        let settled = current.receiver.settle(&inbox).map_err(|error| match error.reason() {
+            Reason::OtherStore if inbox.starts_with(self.path()) && self.folder.settings.store.is_none() => error
+                .reworded("this home is a copy of another; to use it in that one's place, run `parabiont init` on it")
+                .about(self.path().display()),
+            _ => error,
+        });
+        // If it was unmounted meanwhile, it only looked empty.
+        check().and(settled)
     }
 
     /// Reads the policy and the peers afresh, so that a change reaches a running process at its next call.

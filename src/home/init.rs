@@ -79,7 +79,9 @@ impl Home {
         } else {
             Store::create(locate(folder.store()))
         }
-        .and_then(|_| fs::create_dir_all(&inbox).map_err(|cause| Error::file(&inbox, cause)))
+        .and_then(|store| if is_finished && folder.is_inbox_unmarked() { erase_held(&store) } else { Ok(()) })
+        .and_then(|()| fs::create_dir_all(&inbox).map_err(|cause| Error::file(&inbox, cause)))
+        .and_then(|()| if is_finished { Ok(()) } else { check_unused(&folder) })
         .and_then(|()| folder.mark_inbox());
         if let Err(error) = made {
             // A mistyped store or address must not be kept, or it could not be given again.
@@ -103,13 +105,39 @@ impl Home {
     pub fn rotate_key(&self) -> Result<Digest> {
         let policy = self.policy()?;
         // Under the writers' lock, nothing is being signed with the key that goes.
-        self.store.write(Access::default(), |_| self.folder.replace_key())?;
+        self.store.write(Access::default(), |ledger| {
+            // A replica that still has the old key learns of it from the store.
+            ledger.revoke_key(&self.key()?.public_key().fingerprint())?;
+            self.folder.replace_key()
+        })?;
         Card::refresh(&self.folder, &policy)?;
         self.renew_all()?;
         // A peer that is down gets it from a later sync, and `status` says so.
-        self.deliver(|_| true)?;
+        self.deliver()?;
         Ok(self.key()?.public_key().fingerprint())
     }
+}
+
+/// A withdrawal may have been lost with the inbox. What is still shared comes back with its next renewal.
+fn erase_held(store: &Store) -> Result<()> {
+    let erased = store.write(Access::default(), |ledger| {
+        ledger.changes.scrub = true;
+        ledger.held_lines()?.iter().try_for_each(|held| ledger.erase_text(held))
+    });
+    erased.map(drop)
+}
+
+/// A home moves the files in its inbox aside, so it must not take a folder that holds somebody's own.
+fn check_unused(folder: &Folder) -> Result<()> {
+    let inbox = folder.inbox();
+    let mut entries = descriptors::list(&inbox).map_err(|cause| Error::file(&inbox, cause))?.flatten();
+    let has_files =
+        entries.any(|it| it.path().is_file() && !it.file_name().as_encoded_bytes().starts_with(b"."));
+    if has_files && folder.is_inbox_unmarked() {
+        let cause = format!("{} holds other files; an inbox needs a new or empty folder", inbox.display());
+        return Err(Reason::ArgumentInvalid.because(cause).about("address"));
+    }
+    Ok(())
 }
 
 fn location_of(options: &InitOptions) -> Result<Option<PathBuf>> {

@@ -14,6 +14,9 @@ use crate::policy::Policy;
 /// A lease starts this early, or a tenth of its length, to allow for the receiver's clock.
 const DATED_EARLY_SECONDS: i64 = 30;
 
+/// A peer's clock may be behind, so a key can sign a notice for this long after its last lease.
+const KEY_KEPT_SECONDS: i64 = 600;
+
 /// The present key, and those that it has replaced.
 pub(super) struct SigningKeys {
     pub present: PrivateKey,
@@ -29,6 +32,11 @@ impl SigningKeys {
             dispatch.signers.iter().find(|(signer, _)| *signer == fingerprint).map(|&(_, end)| (key, end))
         })
     }
+}
+
+/// Whether some peer may still be reading under a lease with this end.
+pub(super) fn may_be_read(lease_end: i64, now: i64) -> bool {
+    now < lease_end + KEY_KEPT_SECONDS
 }
 
 pub(super) fn terms(key: &PrivateKey, own: &Policy, peer: &Peer) -> Terms {
@@ -120,8 +128,10 @@ fn lease(
     let expires_at = (issued_at + theirs.lease_seconds()).min(sent.until);
     let mut signers = previous.map_or_else(Vec::new, |previous| previous.signers.clone());
     let own_end = signers.extract_if(.., |(key, _)| *key == sent.terms.key).map(|(_, end)| end).max();
-    signers.retain(|&(_, end)| ledger.now < end);
+    signers.retain(|&(_, end)| may_be_read(end, ledger.now));
     signers.push((sent.terms.key, own_end.map_or(expires_at, |end| end.max(expires_at))));
-    let dispatch = Dispatch { bond_id, issued_at, expires_at, signers, delivered: None, problem: None };
+    let peer_lease_end = previous.and_then(|previous| previous.peer_lease_end);
+    let dispatch =
+        Dispatch { bond_id, issued_at, expires_at, signers, peer_lease_end, delivered: None, problem: None };
     ledger.append(Fact::Dispatched(dispatch)).map(drop)
 }

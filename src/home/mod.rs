@@ -2,6 +2,7 @@
 //!
 //! `handle` defines [`Home`]. Most other files add one of its calls.
 
+mod advice;
 mod approve;
 mod block;
 mod card;

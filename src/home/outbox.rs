@@ -1,5 +1,6 @@
 //! Delivering what waits: into a peer's folder, or through whoever carries it to a URL.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
@@ -45,7 +46,7 @@ pub(super) struct Round {
 impl Home {
     /// What waits for the peers that have a URL. Carry each there, and tell [`Self::delivered`] how it went.
     pub fn outgoing(&self) -> Result<Vec<Outgoing>> {
-        let waiting = self.waiting(|_, peer| is_url(&peer.address))?;
+        let waiting = self.waiting(|line, peer, now| is_url(&peer.address) && is_due(line, peer, now))?;
         waiting
             .iter()
             .filter_map(|sent| self.signed(sent).map(|it| it.map(|(it, _)| it)).transpose())
@@ -65,16 +66,25 @@ impl Home {
         self.store.write(Access::default(), record).map(drop)
     }
 
-    pub(super) fn signing_keys(&self) -> Result<SigningKeys> {
+    pub(super) fn signing_keys(&self, ledger: &mut Ledger<'_>) -> Result<SigningKeys> {
         // In this order, a key that is replaced in between is among the old ones.
         let present = self.key()?;
+        if ledger.is_key_revoked(&present.public_key().fingerprint())? {
+            return Err(Reason::KeyInvalid.because(
+                "this home's key has been replaced; copy key.pem and old-keys from the replica that did that, or rotate it again",
+            ));
+        }
         Ok(SigningKeys { present, old: self.folder.old_keys()?.into_iter().map(|(_, key)| key).collect() })
     }
 
     /// Delivers what waits of these lines, and says how they stand. It is unknown if any had to be, and is not.
     pub(super) fn send_now(&self, lines: &[Sent]) -> Result<Vec<ShareStatus>> {
-        self.deliver(|sent| lines.iter().any(|ours| ours.line == sent.line))?;
-        let last_sync = self.last_sync().map(|last| last.at);
+        // Whoever withdraws a second time may know that the first notice was lost.
+        self.deliver_chosen(|line, peer, now| {
+            let is_ours = |ours: &Sent| (ours.name, ours.peer) == (line.sent.name, line.sent.peer);
+            lines.iter().any(is_ours) && (line.is_withdrawn || is_due(line, peer, now))
+        })?;
+        let last_sync = self.last_sync().and_then(|last| last.renewing_at());
         let shares: Vec<_> = self.store.read(Access::default(), |ledger| {
             let status = |sent| {
                 Ok(ShareStatus::of(&ledger.outbound(sent)?, &ledger.peer_of(sent)?, last_sync, ledger.now))
@@ -90,22 +100,31 @@ impl Home {
     }
 
     /// Puts what waits into the peers' folders. A peer that is down does not hold up the others.
-    pub(super) fn deliver(&self, is_wanted: impl Fn(&Sent) -> bool) -> Result<Round> {
-        let mut round = Round::default();
-        for sent in self.waiting(|sent, peer| is_wanted(sent) && !is_url(&peer.address))? {
+    pub(super) fn deliver(&self) -> Result<Round> {
+        self.deliver_chosen(is_due)
+    }
+
+    fn deliver_chosen(&self, is_wanted: impl Fn(&Outbound, &Peer, i64) -> bool) -> Result<Round> {
+        let (mut round, mut failed) = (Round::default(), BTreeMap::new());
+        for sent in self.waiting(|line, peer, now| is_wanted(line, peer, now) && !is_url(&peer.address))? {
             let Some((outgoing, peer)) = self.signed(&sent)? else { continue };
-            let placed = self.place(&outgoing, &peer);
+            // A share that was made anew must not arrive before the withdrawal of the one that had its name.
+            let share = (sent.name, sent.peer);
+            let placed = failed.get(&share).cloned().map_or_else(|| self.place(&outgoing, &peer), Err);
+            failed.extend(placed.clone().err().map(|error| (share, error)));
             let problem = placed.as_ref().err().map(Error::message);
             let written = self.store.write(Access::default(), |ledger| {
                 let line = ledger.outbound(&sent)?;
                 record_delivery(ledger, &line, &outgoing.id, problem)?;
-                let matters = !line.is_withdrawn || ledger.now < line.dispatch.last_lease_end();
-                Ok((matters, line.is_withdrawn || line.sent.revision != sent.revision, id_of(&line, &peer)))
+                let has_moved_on = (line.is_withdrawn || line.sent.revision != sent.revision)
+                    && id_of(&line, &peer) != outgoing.id;
+                let is_readable = !line.is_withdrawn || ledger.now < line.dispatch.last_lease_end();
+                Ok((is_readable && !has_moved_on, has_moved_on && line.dispatch.delivered.is_some()))
             });
-            let (matters, has_moved_on, id) = written?.value;
+            let (matters, is_overtaken) = written?.value;
             match placed {
-                // Its text was withdrawn or replaced while it was on its way.
-                Ok(files) if has_moved_on && id != outgoing.id => {
+                // Its withdrawal or replacement got there first. Until one has, it retires the text before it.
+                Ok(files) if is_overtaken => {
                     files.iter().for_each(|file| drop(std::fs::remove_file(file)));
                 }
                 Ok(_) => round.delivered += 1,
@@ -120,14 +139,14 @@ impl Home {
         Ok(round)
     }
 
-    /// The lines that have something to deliver, withdrawals first.
-    fn waiting(&self, is_wanted: impl Fn(&Sent, &Peer) -> bool) -> Result<Vec<Sent>> {
+    /// The open lines that are wanted at this time, withdrawals first.
+    fn waiting(&self, is_wanted: impl Fn(&Outbound, &Peer, i64) -> bool) -> Result<Vec<Sent>> {
         self.store.read(Access::page(), |ledger| {
             let (mut lines, mut waiting) = (ledger.open_lines()?, Vec::new());
             lines.sort_by_key(|line| !line.is_withdrawn);
             for line in lines {
                 let peer = ledger.peer_of(&line.sent)?;
-                if is_wanted(&line.sent, &peer) && is_due(&line, &peer, ledger.now) {
+                if is_wanted(&line, &peer, ledger.now) {
                     waiting.push(line.sent);
                 }
             }
@@ -137,13 +156,17 @@ impl Home {
 
     /// What a line has to send now. Signing gives the same bytes each time, so only its lease is kept.
     fn signed(&self, sent: &Sent) -> Result<Option<(Outgoing, Peer)>> {
+        // A policy that cannot be read lets no text out, and must not hold up a notice.
+        let own_policy = self.policy().ok().map(|policy| policy.digest());
         self.store.read(Access::default(), |ledger| {
             let (line, peer) = (ledger.outbound(sent)?, ledger.peer_of(sent)?);
             let objects = if line.is_withdrawn {
                 let notices = ledger.object(line.record.seq)?.unwrap_or_default();
                 String::from_utf8_lossy(&notices).lines().map(Into::into).collect()
-            } else {
+            } else if own_policy == Some(line.sent.terms.own_policy) {
                 self.envelopes(ledger, &line, &peer)?
+            } else {
+                Vec::new()
             };
             let outgoing =
                 Outgoing { id: id_of(&line, &peer), peer: peer.name, address: peer.address.clone(), objects };
@@ -154,7 +177,7 @@ impl Home {
     /// There are none if the line must first be renewed, or issued again under other terms.
     fn envelopes(&self, ledger: &mut Ledger<'_>, line: &Outbound, peer: &Peer) -> Result<Vec<String>> {
         let Dispatch { bond_id, issued_at, expires_at, .. } = line.dispatch;
-        let (keys, terms) = (self.signing_keys()?, line.sent.terms);
+        let (keys, terms) = (self.signing_keys(ledger)?, line.sent.terms);
         let items: Vec<_> = items_of(ledger, line)?.into_iter().map(|entry| entry.item).collect();
         if items.is_empty()
             || !(issued_at..expires_at).contains(&ledger.now)
@@ -178,7 +201,9 @@ impl Home {
         let (inbox, options) =
             (PathBuf::from(&peer.address), PublishOptions { now: self.clock(), ..Default::default() });
         let place = |object| Ok(inbox.join(publish(object, &inbox, &options)?.metadata.envelope_name));
-        outgoing.objects.iter().map(place).collect()
+        let files = outgoing.objects.iter().map(place).collect::<Result<_>>()?;
+        // It may have been unmounted meanwhile.
+        check_peer_inbox(peer).map(|()| files)
     }
 }
 
@@ -208,6 +233,7 @@ fn record_delivery(ledger: &mut Ledger<'_>, line: &Outbound, id: &str, problem: 
     let delivered = problem.is_none().then(|| Delivered { at: ledger.now, to: peer.destination() });
     ledger.raise(Fact::Dispatched(Dispatch {
         delivered: delivered.or(line.dispatch.delivered),
+        peer_lease_end: delivered.map(|_| line.dispatch.expires_at).or(line.dispatch.peer_lease_end),
         problem: problem.map(|problem| claimed(problem, 400)),
         ..line.dispatch.clone()
     }))

@@ -108,7 +108,6 @@ impl Home {
     ///
     /// As with [`Self::withdraw`], it is unknown until those withdrawals have been delivered.
     pub fn untrust(&self, peer: &str) -> Result<Vec<ShareStatus>> {
-        let keys = self.signing_keys()?;
         let record = |ledger: &mut Ledger<'_>| {
             let peers = ledger.peers()?;
             let name = peer_among(peer, &peers.iter().map(|it| it.name).collect::<Vec<_>>())?;
@@ -122,6 +121,7 @@ impl Home {
                 ledger.end_draft(draft.name)?;
             }
             let lines: Vec<_> = ledger.open_lines()?.into_iter().filter(|it| it.sent.peer == name).collect();
+            let keys = self.signing_keys(ledger)?;
             lines.iter().try_for_each(|line| close(ledger, line, &keys))?;
             ledger.changes.scrub = true;
             ledger.append(Fact::Untrusted(peer.clone()))?;

@@ -50,16 +50,18 @@ impl ShareStatus {
     pub(super) fn of(line: &Outbound, peer: &Peer, last_sync: Option<i64>, now: i64) -> Self {
         let Outbound { sent, dispatch, is_withdrawn, .. } = line;
         let is_delivered = dispatch.delivered.is_some_and(|delivered| delivered.to == peer.destination());
-        let lapses_at = if *is_withdrawn { dispatch.last_lease_end() } else { dispatch.expires_at };
-        let state = match (is_withdrawn, is_delivered, now >= lapses_at) {
+        let lease_end = if *is_withdrawn { dispatch.last_lease_end() } else { dispatch.expires_at };
+        let lapses_at = dispatch.peer_lease_end.filter(|_| !is_withdrawn).unwrap_or(lease_end);
+        let state = match (is_withdrawn, is_delivered, now >= lease_end) {
             (true, false, false) => ShareState::Withdrawing,
             (true, ..) => ShareState::Withdrawn,
             (false, _, true) => ShareState::Lapsed,
             (false, true, false) => ShareState::Delivered,
             (false, false, false) => ShareState::Waiting,
         };
-        let is_renewed =
-            dispatch.problem.is_none() && last_sync.is_some_and(|at| now - at <= dispatch.interval());
+        let is_renewed = dispatch.problem.is_none()
+            && (is_delivered || lapses_at - now > dispatch.interval())
+            && last_sync.is_some_and(|at| now - at <= dispatch.interval());
         Self {
             name: sent.name,
             peer: sent.peer,

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::advice::advice;
 use super::context::Lapsed;
 use super::handle::Home;
 use super::holding::{LiveLine, lapses};
@@ -124,6 +125,7 @@ impl Home {
     pub fn status(&self, options: &StatusOptions) -> Result<Status> {
         let last_sync = self.last_sync();
         let synced_at = last_sync.as_ref().map(|last| last.at);
+        let renewing_at = last_sync.as_ref().and_then(|last| last.renewing_at());
         let mut problems = Vec::from_iter(last_sync.and_then(|last| last.problem));
         let read = self.current().and_then(|current| {
             let early = self.take_inbox(&current)?.early;
@@ -136,7 +138,7 @@ impl Home {
         let (peers, mut status) = self.store.read(Access::page(), |ledger| {
             let mut shares = Vec::new();
             for line in ledger.open_lines()? {
-                shares.push(ShareStatus::of(&line, &ledger.peer_of(&line.sent)?, synced_at, ledger.now));
+                shares.push(ShareStatus::of(&line, &ledger.peer_of(&line.sent)?, renewing_at, ledger.now));
             }
             let drafts = ledger.drafts()?.into_iter().map(|(draft, record)| WaitingDraft {
                 id: record.reference,
@@ -144,7 +146,11 @@ impl Home {
                 to: draft.to,
                 expires_at: draft.expires_at,
             });
-            let lapsed = lapses(ledger)?.into_iter().map(|it| Lapsed { sender: it.sender, lapsed_at: it.at });
+            let peers = ledger.peers()?;
+            let lapsed = lapses(ledger)?
+                .into_iter()
+                .filter(|it| peers.iter().any(|peer| it.sender == peer.name.into()))
+                .map(|it| Lapsed { sender: it.sender, lapsed_at: it.at });
             let status = Status {
                 name: *self.name(),
                 fingerprint: self.key()?.public_key().fingerprint(),
@@ -159,7 +165,7 @@ impl Home {
                 synced_at,
                 problems,
             };
-            Ok((ledger.peers()?, status))
+            Ok((peers, status))
         })?;
         // Their folders may be slow, so they are tried outside the snapshot.
         status.peers = peers.iter().map(PeerStatus::of).collect();
@@ -202,30 +208,4 @@ fn refused(ledger: &mut Ledger<'_>, options: &StatusOptions) -> Result<Vec<Refus
         advice: advice(refusal.reason).into(),
     };
     Ok(refusals.take(MAX_REFUSALS).map(describe).collect())
-}
-
-fn advice(reason: Reason) -> &'static str {
-    use Reason::*;
-    match reason {
-        BadSignature => {
-            "no trusted peer signed it; trust its sender's card, with `rotate` if it has a new key"
-        }
-        Expired => {
-            "it had lapsed when it was taken; if this goes on, check both clocks and have the sender sync"
-        }
-        NotYetValid => "it is dated ahead of this clock; check both clocks",
-        PolicyMismatch | PolicyNotPermitted | AudienceMismatch | PurposeMismatch | LeaseTooLong => {
-            "it was not made for this home's card; have the sender trust the card again"
-        }
-        ItemDenied | StateDiffers => {
-            "the policy that it names does not allow its items; have them shared again"
-        }
-        IssuerRevoked => "its sender's key was revoked here; have the sender rotate its key",
-        Revoked => {
-            "its share was withdrawn, or revoked here; to go on, the sender withdraws it and shares anew"
-        }
-        Replay | Superseded => "it, or something newer, had arrived already; nothing needs doing",
-        OtherIssuer | BondConflict => "it claims to be part of another share; have it shared anew",
-        _ => "it is damaged, or is not something that a home sends; have it shared again",
-    }
 }

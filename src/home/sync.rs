@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::folder::write;
 use super::handle::Home;
 use super::holding::lapses;
-use super::lines::{SigningKeys, allowed, close, is_renewal_due, items_of, renew, revise, terms};
+use super::lines::{
+    SigningKeys, allowed, close, is_renewal_due, items_of, may_be_read, renew, revise, terms,
+};
 use crate::canonical::read;
 use crate::error::{Error, Result};
 use crate::ledger::{Fact, Ledger, Outbound, Sent};
@@ -42,6 +44,14 @@ pub struct Synced {
 pub(super) struct LastSync {
     pub at: i64,
     pub problem: Option<String>,
+    could_renew: bool,
+}
+
+impl LastSync {
+    /// Its time, if it kept the shares alive.
+    pub fn renewing_at(&self) -> Option<i64> {
+        self.could_renew.then_some(self.at)
+    }
 }
 
 impl Home {
@@ -52,13 +62,14 @@ impl Home {
     pub fn sync(&self) -> Result<Synced> {
         let taken = self.current().and_then(|current| self.take_inbox(&current));
         let renewed = self.renew_all();
-        let round = self.deliver(|_| true);
+        let could_renew = renewed.is_ok();
+        let round = self.deliver();
         let erased = self.erase_ended();
         let synced = (|| {
             let (taken, renewed, round, erased) = (taken?.accepted, renewed?, round?, erased?);
             round.failure.map_or(Ok(Synced { taken, renewed, delivered: round.delivered, erased }), Err)
         })();
-        let noted = self.note_sync(synced.as_ref().err());
+        let noted = self.note_sync(synced.as_ref().err(), could_renew);
         synced.and_then(|synced| noted.map(|()| synced))
     }
 
@@ -66,10 +77,11 @@ impl Home {
         read::load(&self.path().join(LAST_SYNC), 4096, |bytes| read::options(&bytes)).ok()
     }
 
-    fn note_sync(&self, failure: Option<&Error>) -> Result<()> {
-        let latest = LastSync { at: self.now(), problem: failure.map(|error| error.message().into()) };
+    fn note_sync(&self, failure: Option<&Error>, could_renew: bool) -> Result<()> {
+        let latest =
+            LastSync { at: self.now(), problem: failure.map(|error| error.message().into()), could_renew };
         let says_as_much = |last: LastSync| {
-            last.problem == latest.problem
+            (&last.problem, last.could_renew) == (&latest.problem, could_renew)
                 && (0..NOTED_EVERY_SECONDS).contains(&latest.at.saturating_sub(last.at))
         };
         if self.last_sync().is_some_and(says_as_much) {
@@ -93,7 +105,7 @@ impl Home {
         let mut renewed = 0;
         for batch in due.chunks(BATCH_LINES) {
             let record = |ledger: &mut Ledger<'_>| {
-                let keys = self.signing_keys()?;
+                let keys = self.signing_keys(ledger)?;
                 for sent in batch {
                     let line = ledger.outbound(sent)?;
                     renewed += usize::from(line.is_live(ledger.now) && refresh(ledger, &line, &own, &keys)?);
@@ -129,7 +141,8 @@ impl Home {
             let lines = ledger.open_lines()?;
             let signers =
                 lines.iter().filter(|line| !line.is_withdrawn).flat_map(|line| &line.dispatch.signers);
-            let in_use: Vec<_> = signers.filter(|(_, end)| ledger.now < *end).map(|(key, _)| *key).collect();
+            let in_use: Vec<_> =
+                signers.filter(|(_, end)| may_be_read(*end, ledger.now)).map(|(key, _)| *key).collect();
             for (file, key) in self.folder.old_keys()? {
                 if !in_use.contains(&key.public_key().fingerprint()) {
                     fs::remove_file(&file).map_err(|cause| Error::file(&file, cause))?;

@@ -32,7 +32,7 @@ impl Home {
                     );
                 }
             }
-            let keys = self.signing_keys()?;
+            let keys = self.signing_keys(ledger)?;
             lines.iter().try_for_each(|line| close(ledger, line, &keys))?;
             let mut reported: Vec<_> =
                 worth_reporting(&lines, ledger.now).map(|line| line.sent.clone()).collect();

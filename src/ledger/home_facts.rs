@@ -68,6 +68,8 @@ pub(crate) struct Dispatch {
     /// Each key that may have a live capsule of the line, and when its last lease ends.
     pub signers: Vec<(Digest, i64)>,
     pub delivered: Option<Delivered>,
+    /// When the last lease that was delivered ends.
+    pub peer_lease_end: Option<i64>,
     pub problem: Option<String>,
 }
 
