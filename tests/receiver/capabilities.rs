@@ -1,8 +1,25 @@
 use std::collections::BTreeSet;
 
-use parabiont::{Class, Outcome, ParcelOptions, Reading, ReceiptState, Store, capabilities};
+use parabiont::{
+    Class, Home, Outcome, ParcelOptions, Reading, ReceiptState, ShareOptions, Store, capabilities,
+};
 
 use crate::common::*;
+
+/// The stores of two homes, after a share has been read, has lapsed and has been withdrawn.
+fn homes_stores(place: &Place) -> [Store; 2] {
+    let [planner, builder] =
+        ["planner", "builder"].map(|name| Home::init(place.path(name), &Default::default()).unwrap().at(NOW));
+    planner.trust(builder.path(), &Default::default()).unwrap();
+    builder.trust(planner.path(), &Default::default()).unwrap();
+    let options =
+        ShareOptions { to: vec!["builder".into()], name: "plan".parse().ok(), ..Default::default() };
+    planner.approve_all(&planner.propose_notes("We cut on Mondays.", &options).unwrap().id).unwrap();
+    builder.context(&Default::default()).unwrap();
+    builder.at(NOW + 3600).sync().unwrap();
+    planner.untrust("builder").unwrap();
+    [planner, builder].map(|home| home.store().clone())
+}
 
 /// CEP 9.3-1, 9.3-2: the report is held against what stores really hold, and against the manual.
 #[test]
@@ -21,7 +38,8 @@ fn every_kind_of_record_is_written_somewhere_and_has_a_consumer() {
     place.store.restore_with(place.path("later.db"), &parabiont::RestoreOptions { merge: true }).unwrap();
 
     let mut export = Vec::new();
-    for store in [later, Store::open(place.path("moved.db")).unwrap()] {
+    for store in [later, Store::open(place.path("moved.db")).unwrap()].into_iter().chain(homes_stores(&place))
+    {
         store.export_history(&mut export).unwrap();
     }
     let kind = |line: &str| serde_json::from_str::<serde_json::Value>(line).unwrap()["record"]["kind"].take();
