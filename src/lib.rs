@@ -1,8 +1,11 @@
 //! Hand reviewed context from one AI agent to another.
 //!
-//! A sender filters and signs a capsule with an [`Issuer`]. A receiver checks it under its own
-//! policy with a [`Verifier`]; with the feature `store`, a `Receiver` also records the bond, so
-//! that it can be read again, revoked and accounted for.
+//! With the feature `store`, a `Home` shares notes with its peers, keeps them fresh, takes them back, and
+//! reads what they have shared. Start there.
+//!
+//! It is made of the protocol's parts. A sender filters and signs a capsule with an [`Issuer`]. A receiver
+//! checks it under its own policy with a [`Verifier`], and a `Receiver` also records the bond, so that it
+//! can be read again, revoked and accounted for.
 //!
 //! ```
 //! use parabiont::{Candidate, Issuer, Policy, PrivateKey, Review, Verifier};

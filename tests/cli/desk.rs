@@ -62,6 +62,7 @@ impl Desk {
         command
             .args(arguments.split(' '))
             .current_dir(&self.0)
+            .env_remove("PARABIONT_HOME")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
@@ -121,34 +122,36 @@ impl Desk {
     }
 
     pub fn watch(&self, arguments: &str) -> Watcher {
-        let mut child = self.command(&format!("{arguments} --watch --json")).spawn().unwrap();
-        Watcher { lines: BufReader::new(child.stdout.take().unwrap()), child }
+        Watcher::of(&mut self.command(&format!("{arguments} --watch --json")))
     }
 }
 
-/// A running `receive --watch`, which is killed when dropped.
+/// A command that runs with `--watch`, which is killed when dropped.
 pub struct Watcher {
     child: Child,
     lines: BufReader<ChildStdout>,
 }
 
 impl Watcher {
+    pub fn of(command: &mut Command) -> Self {
+        let mut child = command.spawn().unwrap();
+        Self { lines: BufReader::new(child.stdout.take().unwrap()), child }
+    }
+
     pub fn next(&mut self) -> Value {
         let mut line = String::new();
         self.lines.read_line(&mut line).unwrap();
         serde_json::from_str(&line).unwrap()
     }
 
+    pub fn signal(&self, signal: &str) {
+        let kill = format!("kill -{signal} {}", self.child.id());
+        assert!(Command::new("sh").arg("-c").arg(kill).status().unwrap().success());
+    }
+
     /// Sends a signal, and returns the exit code.
     pub fn stop(mut self, signal: &str) -> Option<i32> {
-        assert!(
-            Command::new("sh")
-                .arg("-c")
-                .arg(format!("kill -{signal} {}", self.child.id()))
-                .status()
-                .unwrap()
-                .success()
-        );
+        self.signal(signal);
         self.child.wait().unwrap().code()
     }
 }

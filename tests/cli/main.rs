@@ -6,6 +6,7 @@ mod common;
 
 mod delivery;
 mod desk;
+mod homes;
 mod lines;
 mod main_job;
 mod notes;

@@ -12,12 +12,11 @@ fn the_demo_runs() {
         .output()
         .unwrap();
     let shown = String::from_utf8(demo.stdout).unwrap();
-    assert!(
-        demo.status.success()
-            && shown.contains("refused (bad-signature)")
-            && shown.contains("refused (revoked)"),
-        "{shown}"
-    );
+    assert!(demo.status.success(), "{shown}");
+    let contexts: Vec<_> = shown.split("$ parabiont context").skip(1).collect();
+    let days = contexts.iter().map(|shown| (shown.contains("Mondays"), shown.contains("Tuesdays")));
+    assert_eq!(days.collect::<Vec<_>>(), [(true, false), (false, true), (false, false)], "{shown}");
+    assert!(shown.contains("DB_PASS=[secret]"), "{shown}");
 }
 
 #[test]
