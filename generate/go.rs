@@ -85,6 +85,7 @@ fn file(constraint: &str, code: String) -> String {
         out += "// #include <parabiont.h>\nimport \"C\"\n\n";
     }
     let packages = [
+        ("context", "context.Context"),
         ("encoding/base64", "base64.Std"),
         ("encoding/json", "json.Raw"),
         ("fmt", "fmt.State"),
@@ -204,6 +205,10 @@ fn function(shapes: &Shapes, operation: &Operation) -> Option<String> {
         .map(|(at, it)| parameter(shapes, it, at + 1 == count))
         .collect();
     let receiver = if operation.is_method() { format!("({})", declared.remove(0)) } else { String::new() };
+    let cancellation = Cancellation::of(operation);
+    if cancellation != Cancellation::None {
+        declared.insert(0, "ctx context.Context".into());
+    }
 
     let mut passed: Vec<_> = operation.parameters.iter().filter_map(argument).collect();
     passed.extend(operation.has_options().then(|| "c.options, c.optionsLen".into()));
@@ -227,16 +232,62 @@ fn function(shapes: &Shapes, operation: &Operation) -> Option<String> {
         Kind::Handle(kind) => format!(", out **C.parabiont_{}", snake(kind)),
         _ => String::new(),
     };
+    let call = |options: &str| {
+        format!(
+            "return {runner}{options}, func(c *call{out}) status {{\nreturn C.parabiont_{}({})\n}}{})",
+            operation.symbol(),
+            passed.join(", "),
+            held(operation),
+        )
+    };
+    let options = options(operation);
+    let body = match cancellation {
+        Cancellation::None => call(&options),
+        Cancellation::BeforeStart => {
+            format!("if err := ctx.Err(); err != nil {{\nreturn {}\n}}\n{}", failed(&returns), call(&options))
+        }
+        Cancellation::AnyTime => {
+            format!("return await(ctx, {options}, func(options any) {returns} {{\n{}\n}})", call("options"))
+        }
+    };
     Some(format!(
-        "\n{doc}func {receiver} {name}({declared}) {returns} {{
-        return {runner}{options}, func(c *call{out}) status {{\nreturn C.parabiont_{symbol}({passed})\n}}{held})\n}}\n",
+        "\n{doc}func {receiver} {name}({declared}) {returns} {{\n{body}\n}}\n",
         doc = wrapped("// ", &format!("{name} {}", lower_first(&operation.doc()))),
         declared = declared.join(", "),
-        options = options(operation),
-        symbol = operation.symbol(),
-        passed = passed.join(", "),
-        held = held(operation),
     ))
+}
+
+/// When the end of a `context.Context` stops a call.
+#[derive(PartialEq)]
+enum Cancellation {
+    /// It takes no context.
+    None,
+    /// A write runs to its end, so that its caller knows what was done.
+    BeforeStart,
+    /// A read goes on without its caller. So it may have only options as arguments, which are copied.
+    AnyTime,
+}
+
+impl Cancellation {
+    /// A home's method counts as a write, unless its `go_context` is "read" or "none".
+    fn of(operation: &Operation) -> Self {
+        match operation.attribute("go_context") {
+            None if operation.owner == "Home" && operation.is_method() => Self::BeforeStart,
+            None | Some("none") => Self::None,
+            Some("read") if operation.parameters[1..].iter().all(Parameter::is_in_options) => Self::AnyTime,
+            Some(other) => panic!("{} cannot have the go_context {other}", operation.symbol()),
+        }
+    }
+}
+
+/// What a function with these results returns for `err`.
+fn failed(returns: &str) -> String {
+    match returns.strip_prefix('(').and_then(|rest| rest.strip_suffix(", error)")) {
+        None => "err".into(),
+        Some("string") => "\"\", err".into(),
+        Some(kind) if kind.starts_with(['*', '[']) => "nil, err".into(),
+        Some(record) => format!("{record}{{}}, err"),
+    }
 }
 
 fn parameter(shapes: &Shapes, Parameter { name, kind, .. }: &Parameter, is_last: bool) -> String {

@@ -4,6 +4,7 @@
 //! is `parabiont_OWNER_VERB`. Python's name is the verb. Go's is the verb too, followed by the owner unless it
 //! is a method. `#[python = "name"]` and `#[go = "Name"]` give another; an empty one leaves the call to the
 //! binding's own code. In Python, `@name` is a property, and `@*` a property for each field of the result.
+//! In Go a home's methods take a context; `#[go_context = "read"]` lets it end the wait, and `"none"` omits it.
 #![allow(non_local_definitions, reason = "a handle is declared where it is listed")]
 
 use parabiont::interface::*;
@@ -280,9 +281,11 @@ fn with_the_store(interface: &mut Interface) {
             /// Opens a home.
             open(folder: Path) -> Home = Home::open(folder);
             /// Gives another handle of the same home, whose clock is fixed. It is meant for tests.
+            #[go_context = "none"]
             at(home: Home, now: Time) -> Home = Ok(home.at(now));
             /// Gives its name and its folder.
             #[python = "@*"]
+            #[go_context = "none"]
             describe(home: Home) -> Json<HomeDescription> = Ok(HomeDescription::from(&**home));
 
             /// Makes a peer of the home whose card.json this is.
@@ -295,12 +298,16 @@ fn with_the_store(interface: &mut Interface) {
             rotate_key(home: Home) -> Text = home.rotate_key().map(|fingerprint| fingerprint.to_string());
 
             /// Makes a draft of a file of notes, with its secrets masked. Nothing is sent until it is approved.
+            #[python = "_propose_file"]
             propose(home: Home, file: Path, options: Options<ShareOptions>) -> Json<Draft> = home.propose(file, &options);
             /// Makes a draft of the notes themselves, which need a name.
+            #[python = "_propose_notes"]
             propose_notes(home: Home, notes: Document, options: Options<ShareOptions>) -> Json<Draft> = home.propose_notes(notes, &options);
             /// Gives the drafts that wait for approval.
+            #[go_context = "read"]
             drafts(home: Home) -> Json<Vec<Draft>> = home.drafts();
             /// Sends these items of a draft, in place of all that its share had. With none, it withdraws the share.
+            #[python = "_approve"]
             approve(home: Home, draft_id: Key<String>, ids: Key<Vec<ItemId>>) -> Json<Vec<ShareStatus>> = home.approve(&draft_id, &ids);
             /// Sends every item of a draft.
             approve_all(home: Home, draft_id: Key<String>) -> Json<Vec<ShareStatus>> = home.approve_all(&draft_id);
@@ -311,25 +318,32 @@ fn with_the_store(interface: &mut Interface) {
             /// Takes the inbox, renews what is due, delivers what waits, and erases what has ended.
             sync(home: Home) -> Json<Synced> = home.sync();
             /// Takes the inbox, and gives every live share as one block. Call it before each model call.
+            #[go_context = "read"]
+            #[python = "_context"]
             context(home: Home, options: Options<ContextOptions>) -> Json<LiveContext> = home.context(&options);
             /// Gives that block alone.
             #[python = ""]
             #[go = ""]
             context_text(home: Home, options: Options<ContextOptions>) -> Text = home.context(&options).map(|context| context.text);
             /// Says what it has shared, holds, waits for and has refused.
+            #[go_context = "read"]
             status(home: Home, options: Options<StatusOptions>) -> Json<Status> = home.status(&options);
 
             /// Gives what waits for the peers that have a URL. Carry each there, and say how it went.
+            #[go_context = "read"]
             outgoing(home: Home) -> Json<Vec<Outgoing>> = home.outgoing();
             /// Records that one of those has been taken or, with a `problem`, why it has not.
             delivered(home: Home, id: Key<String>, problem: Key<Option<String>>) -> Nothing = home.delivered(&id, problem.as_deref());
             /// Takes what a peer has sent by another way than the inbox.
             accept(home: Home, object: Document) -> Decision = home.accept(object);
             /// Gives its store, for history, backups and revoking a key.
+            #[go_context = "none"]
             store(home: Home) -> Store = Ok(home.store().clone());
             /// Gives its policy, as policy.yaml has it now.
+            #[go_context = "read"]
             policy(home: Home) -> Policy = home.policy();
             /// Takes the inbox, and gives a receiver that trusts its present peers.
+            #[go_context = "read"]
             receiver(home: Home) -> Receiver = home.receiver();
         }
 

@@ -12,6 +12,7 @@ use crate::words::{NOTICE, camel, wrapped};
 const EXTENDED: &[(&str, &str)] = &[
     ("Candidate", "_candidate"),
     ("Handover", "_receiver"),
+    ("Home", "_home"),
     ("Node", "_node"),
     ("Receiver", "_receiver"),
     ("Store", "_store"),
@@ -24,6 +25,7 @@ const PRIVATE: &[&str] = &[
     "CandidateDescription",
     "Class",
     "Cleared",
+    "HomeDescription",
     "PolicyDescription",
     "Surface",
     "VerifierBuilder",
@@ -195,11 +197,11 @@ pub fn operations(interface: &Interface) -> String {
 \"\"\"The calls that only forward to the library.\"\"\"\n\nfrom __future__ import annotations\n
 from collections.abc import Iterable\nfrom functools import cached_property\nfrom typing import TYPE_CHECKING, Any, Self\n
 from . import _arguments, _calls, _prototypes\nfrom ._abi import lib\nfrom ._arguments import Document, StrPath
-from ._page import Page, Refusals\nfrom ._types import *\nfrom ._types import CandidateDescription, Cleared, PolicyDescription, Surface\n
+from ._page import Page, Refusals\nfrom ._types import *\nfrom ._types import CandidateDescription, Cleared, HomeDescription, PolicyDescription, Surface\n
 if TYPE_CHECKING:\n"
     );
     for (name, module) in
-        EXTENDED.iter().filter(|(name, _)| !["Candidate", "Node", "Receiver", "Refusals"].contains(name))
+        EXTENDED.iter().filter(|(name, _)| !["Candidate", "Home", "Node", "Refusals"].contains(name))
     {
         writeln!(out, "    from .{module} import {name}").unwrap();
     }

@@ -8,6 +8,7 @@ package parabiont
 import "C"
 
 import (
+	"context"
 	"encoding/base64"
 	"time"
 )
@@ -117,14 +118,20 @@ func (home *Home) Describe() (HomeDescription, error) {
 }
 
 // Trust makes a peer of the home whose card.json this is.
-func (home *Home) Trust(cardFile string, options *TrustOptions) (PeerStatus, error) {
+func (home *Home) Trust(ctx context.Context, cardFile string, options *TrustOptions) (PeerStatus, error) {
+	if err := ctx.Err(); err != nil {
+		return PeerStatus{}, err
+	}
 	return answer[PeerStatus](options, func(c *call) status {
 		return C.parabiont_home_trust(home.ptr, chars(cardFile), size(cardFile), c.options, c.optionsLen, &c.out, &c.err)
 	}, home)
 }
 
 // TrustCard makes a peer of a home, given what is in its card.json.
-func (home *Home) TrustCard(card []byte, options *TrustOptions) (PeerStatus, error) {
+func (home *Home) TrustCard(ctx context.Context, card []byte, options *TrustOptions) (PeerStatus, error) {
+	if err := ctx.Err(); err != nil {
+		return PeerStatus{}, err
+	}
 	return answer[PeerStatus](options, func(c *call) status {
 		return C.parabiont_home_trust_card(home.ptr, chars(card), size(card), c.options, c.optionsLen, &c.out, &c.err)
 	}, home)
@@ -132,14 +139,20 @@ func (home *Home) TrustCard(card []byte, options *TrustOptions) (PeerStatus, err
 
 // Untrust erases what a peer has shared here, takes no more from it, and withdraws what was shared
 // with it.
-func (home *Home) Untrust(peer string) ([]ShareStatus, error) {
+func (home *Home) Untrust(ctx context.Context, peer string) ([]ShareStatus, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	return answer[[]ShareStatus](fields{"peer": peer}, func(c *call) status {
 		return C.parabiont_home_untrust(home.ptr, c.options, c.optionsLen, &c.out, &c.err)
 	}, home)
 }
 
 // RotateKey replaces its key, and gives the new fingerprint. Each peer must then trust its card again.
-func (home *Home) RotateKey() (string, error) {
+func (home *Home) RotateKey(ctx context.Context) (string, error) {
+	if err := ctx.Err(); err != nil {
+		return "", err
+	}
 	return fetch[string](nil, func(c *call) status {
 		return C.parabiont_home_rotate_key(home.ptr, &c.out, &c.err)
 	}, home)
@@ -147,36 +160,50 @@ func (home *Home) RotateKey() (string, error) {
 
 // Propose makes a draft of a file of notes, with its secrets masked. Nothing is sent until it is
 // approved.
-func (home *Home) Propose(file string, options *ShareOptions) (Draft, error) {
+func (home *Home) Propose(ctx context.Context, file string, options *ShareOptions) (Draft, error) {
+	if err := ctx.Err(); err != nil {
+		return Draft{}, err
+	}
 	return answer[Draft](options, func(c *call) status {
 		return C.parabiont_home_propose(home.ptr, chars(file), size(file), c.options, c.optionsLen, &c.out, &c.err)
 	}, home)
 }
 
 // ProposeNotes makes a draft of the notes themselves, which need a name.
-func (home *Home) ProposeNotes(notes []byte, options *ShareOptions) (Draft, error) {
+func (home *Home) ProposeNotes(ctx context.Context, notes []byte, options *ShareOptions) (Draft, error) {
+	if err := ctx.Err(); err != nil {
+		return Draft{}, err
+	}
 	return answer[Draft](options, func(c *call) status {
 		return C.parabiont_home_propose_notes(home.ptr, chars(notes), size(notes), c.options, c.optionsLen, &c.out, &c.err)
 	}, home)
 }
 
 // Drafts gives the drafts that wait for approval.
-func (home *Home) Drafts() ([]Draft, error) {
-	return answer[[]Draft](nil, func(c *call) status {
-		return C.parabiont_home_drafts(home.ptr, &c.out, &c.err)
-	}, home)
+func (home *Home) Drafts(ctx context.Context) ([]Draft, error) {
+	return await(ctx, nil, func(options any) ([]Draft, error) {
+		return answer[[]Draft](options, func(c *call) status {
+			return C.parabiont_home_drafts(home.ptr, &c.out, &c.err)
+		}, home)
+	})
 }
 
 // Approve sends these items of a draft, in place of all that its share had. With none, it withdraws
 // the share.
-func (home *Home) Approve(draftID string, ids ...string) ([]ShareStatus, error) {
+func (home *Home) Approve(ctx context.Context, draftID string, ids ...string) ([]ShareStatus, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	return answer[[]ShareStatus](fields{"draft_id": draftID, "ids": ids}, func(c *call) status {
 		return C.parabiont_home_approve(home.ptr, c.options, c.optionsLen, &c.out, &c.err)
 	}, home)
 }
 
 // ApproveAll sends every item of a draft.
-func (home *Home) ApproveAll(draftID string) ([]ShareStatus, error) {
+func (home *Home) ApproveAll(ctx context.Context, draftID string) ([]ShareStatus, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	return answer[[]ShareStatus](fields{"draft_id": draftID}, func(c *call) status {
 		return C.parabiont_home_approve_all(home.ptr, c.options, c.optionsLen, &c.out, &c.err)
 	}, home)
@@ -184,49 +211,67 @@ func (home *Home) ApproveAll(draftID string) ([]ShareStatus, error) {
 
 // Withdraw stops a share, erases it here, and tells each peer that has it, or only `to`. It fails as
 // "undelivered" until each has been told or its copy has lapsed.
-func (home *Home) Withdraw(name string, to string) ([]ShareStatus, error) {
+func (home *Home) Withdraw(ctx context.Context, name string, to string) ([]ShareStatus, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	return answer[[]ShareStatus](fields{"name": name, "to": orNil(to)}, func(c *call) status {
 		return C.parabiont_home_withdraw(home.ptr, c.options, c.optionsLen, &c.out, &c.err)
 	}, home)
 }
 
 // Sync takes the inbox, renews what is due, delivers what waits, and erases what has ended.
-func (home *Home) Sync() (Synced, error) {
+func (home *Home) Sync(ctx context.Context) (Synced, error) {
+	if err := ctx.Err(); err != nil {
+		return Synced{}, err
+	}
 	return answer[Synced](nil, func(c *call) status {
 		return C.parabiont_home_sync(home.ptr, &c.out, &c.err)
 	}, home)
 }
 
 // Context takes the inbox, and gives every live share as one block. Call it before each model call.
-func (home *Home) Context(options *ContextOptions) (LiveContext, error) {
-	return answer[LiveContext](options, func(c *call) status {
-		return C.parabiont_home_context(home.ptr, c.options, c.optionsLen, &c.out, &c.err)
-	}, home)
+func (home *Home) Context(ctx context.Context, options *ContextOptions) (LiveContext, error) {
+	return await(ctx, options, func(options any) (LiveContext, error) {
+		return answer[LiveContext](options, func(c *call) status {
+			return C.parabiont_home_context(home.ptr, c.options, c.optionsLen, &c.out, &c.err)
+		}, home)
+	})
 }
 
 // Status says what it has shared, holds, waits for and has refused.
-func (home *Home) Status(options *StatusOptions) (Status, error) {
-	return answer[Status](options, func(c *call) status {
-		return C.parabiont_home_status(home.ptr, c.options, c.optionsLen, &c.out, &c.err)
-	}, home)
+func (home *Home) Status(ctx context.Context, options *StatusOptions) (Status, error) {
+	return await(ctx, options, func(options any) (Status, error) {
+		return answer[Status](options, func(c *call) status {
+			return C.parabiont_home_status(home.ptr, c.options, c.optionsLen, &c.out, &c.err)
+		}, home)
+	})
 }
 
 // Outgoing gives what waits for the peers that have a URL. Carry each there, and say how it went.
-func (home *Home) Outgoing() ([]Outgoing, error) {
-	return answer[[]Outgoing](nil, func(c *call) status {
-		return C.parabiont_home_outgoing(home.ptr, &c.out, &c.err)
-	}, home)
+func (home *Home) Outgoing(ctx context.Context) ([]Outgoing, error) {
+	return await(ctx, nil, func(options any) ([]Outgoing, error) {
+		return answer[[]Outgoing](options, func(c *call) status {
+			return C.parabiont_home_outgoing(home.ptr, &c.out, &c.err)
+		}, home)
+	})
 }
 
 // Delivered records that one of those has been taken or, with a `problem`, why it has not.
-func (home *Home) Delivered(id string, problem string) error {
+func (home *Home) Delivered(ctx context.Context, id string, problem string) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	return run(fields{"id": id, "problem": orNil(problem)}, func(c *call) status {
 		return C.parabiont_home_delivered(home.ptr, c.options, c.optionsLen, &c.err)
 	}, home)
 }
 
 // Accept takes what a peer has sent by another way than the inbox.
-func (home *Home) Accept(object []byte) (Decision, error) {
+func (home *Home) Accept(ctx context.Context, object []byte) (Decision, error) {
+	if err := ctx.Err(); err != nil {
+		return Decision{}, err
+	}
 	return obtain(copyDecision, nil, func(c *call, out **C.parabiont_decision) status {
 		return C.parabiont_home_accept(home.ptr, chars(object), size(object), out, &c.err)
 	}, home)
@@ -240,17 +285,21 @@ func (home *Home) Store() (*Store, error) {
 }
 
 // Policy gives its policy, as policy.yaml has it now.
-func (home *Home) Policy() (*Policy, error) {
-	return obtain(ownPolicy, nil, func(c *call, out **C.parabiont_policy) status {
-		return C.parabiont_home_policy(home.ptr, out, &c.err)
-	}, home)
+func (home *Home) Policy(ctx context.Context) (*Policy, error) {
+	return await(ctx, nil, func(options any) (*Policy, error) {
+		return obtain(ownPolicy, options, func(c *call, out **C.parabiont_policy) status {
+			return C.parabiont_home_policy(home.ptr, out, &c.err)
+		}, home)
+	})
 }
 
 // Receiver takes the inbox, and gives a receiver that trusts its present peers.
-func (home *Home) Receiver() (*Receiver, error) {
-	return obtain(ownReceiver, nil, func(c *call, out **C.parabiont_receiver) status {
-		return C.parabiont_home_receiver(home.ptr, out, &c.err)
-	}, home)
+func (home *Home) Receiver(ctx context.Context) (*Receiver, error) {
+	return await(ctx, nil, func(options any) (*Receiver, error) {
+		return obtain(ownReceiver, options, func(c *call, out **C.parabiont_receiver) status {
+			return C.parabiont_home_receiver(home.ptr, out, &c.err)
+		}, home)
+	})
 }
 
 // openStore opens the store at a path or on PostgreSQL. Where there is none it fails as absent, so

@@ -14,15 +14,15 @@ from ._abi import lib
 from ._arguments import Document, StrPath
 from ._page import Page, Refusals
 from ._types import *
-from ._types import CandidateDescription, Cleared, PolicyDescription, Surface
+from ._types import CandidateDescription, Cleared, HomeDescription, PolicyDescription, Surface
 
 if TYPE_CHECKING:
     from ._receiver import Handover
+    from ._receiver import Receiver
     from ._store import Store
     from ._verifier import Verifier
     from ._capsule import Capsule
 __all__ = [
-    "Home",
     "Issuer",
     "Policy",
     "PrivateKey",
@@ -504,7 +504,7 @@ class VerifierBuilder(_calls.Handle, owns=_prototypes.VerifierBuilder):
         return _calls.wrap(_calls.make(_prototypes.Verifier, lib.verifier_builder_build, self._pointer))
 
 
-class Home(_calls.Handle, owns=_prototypes.Home):
+class HomeOperations(_calls.Handle):
     """One agent's folder, from which it shares notes and reads what its peers have shared. Threads and
     processes can use one at once.
     """
@@ -616,7 +616,7 @@ class Home(_calls.Handle, owns=_prototypes.Home):
         """Replaces its key, and gives the new fingerprint. Each peer must then trust its card again."""
         return _calls.fetch(lib.home_rotate_key, self._pointer).decode()
 
-    def propose(
+    def _propose_file(
         self,
         file: StrPath,
         *,
@@ -643,7 +643,7 @@ class Home(_calls.Handle, owns=_prototypes.Home):
             *_arguments.options(to=to, name=name, for_seconds=for_seconds, format=format, topic=topic),
         )
 
-    def propose_notes(
+    def _propose_notes(
         self,
         notes: Document,
         *,
@@ -674,7 +674,7 @@ class Home(_calls.Handle, owns=_prototypes.Home):
         """Gives the drafts that wait for approval."""
         return _calls.answer(tuple[Draft, ...], lib.home_drafts, self._pointer)
 
-    def approve(self, draft_id: str, ids: Iterable[str]) -> tuple[ShareStatus, ...]:
+    def _approve(self, draft_id: str, ids: Iterable[str]) -> tuple[ShareStatus, ...]:
         """Sends these items of a draft, in place of all that its share had. With none, it withdraws the share."""
         return _calls.answer(
             tuple[ShareStatus, ...],
@@ -704,7 +704,7 @@ class Home(_calls.Handle, owns=_prototypes.Home):
         """Takes the inbox, renews what is due, delivers what waits, and erases what has ended."""
         return _calls.answer(Synced, lib.home_sync, self._pointer)
 
-    def context(
+    def _context(
         self,
         *,
         senders: Iterable[str] | None = None,

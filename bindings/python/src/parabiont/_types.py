@@ -29,7 +29,6 @@ __all__ = [
     "HandoffState",
     "Head",
     "Holding",
-    "HomeDescription",
     "Inspection",
     "Item",
     "KeyFiles",
