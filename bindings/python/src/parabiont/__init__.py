@@ -1,5 +1,15 @@
 """Hand reviewed, signed context from one AI agent to another.
 
+Each agent has a `Home`: a folder that `Home.init` makes, and whose card its peers `trust`.
+
+    planner, builder = Home.open("planner"), Home.open("builder")
+    planner.share(Path("HANDOFF.md"), to="builder", approve=ask)  # ask(draft) returns the ids that may travel
+    with planner.keep_fresh():
+        prompt = builder.context().text  # before each model call; "" when nothing is live
+    planner.withdraw("handoff")
+
+The parts that a home is made of can be used alone.
+
 To verify: `Policy.load`, `PublicKey.load`, `Verifier.verify`.
 To pack: `approve`, `Issuer.pack`.
 To keep and revoke: `Store.open`, `Receiver.accept`, `Receiver.read`, `Store.revoke`.
@@ -17,6 +27,7 @@ from ._errors import Error as Error
 from ._errors import Invalid as Invalid
 from ._errors import Refused as Refused
 from ._errors import Unknown as Unknown
+from ._home import Home as Home
 from ._node import Node as Node
 from ._operations import *
 from ._page import Page as Page

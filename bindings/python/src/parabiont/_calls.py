@@ -114,5 +114,8 @@ class Handle:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}, {'closed' if self._owned is None else 'open'}>"
+
     def __reduce__(self) -> NoReturn:
         raise TypeError(f"a {type(self).__name__} cannot be pickled or copied; share it, or make another")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from ._types import Progress, Reason, Withheld
+from ._types import Progress, Reason, ShareStatus, Withheld
 
 
 class Error(Exception):
@@ -31,8 +31,16 @@ class Error(Exception):
 
     @property
     def withheld(self) -> tuple[Withheld, ...]:
-        """What a failed `pack` left out."""
-        return tuple(Withheld(**item) for item in self.details.get("withheld", ()))
+        """What a failed `pack` or `propose` left out."""
+        return self._listed("withheld", Withheld)
+
+    @property
+    def shares(self) -> tuple[ShareStatus, ...]:
+        """After "undelivered", how the share stands with each peer."""
+        return self._listed("shares", ShareStatus)
+
+    def _listed(self, detail: str, kind: Any) -> tuple[Any, ...]:
+        return tuple(kind._make(map(each.get, kind._fields)) for each in self.details.get(detail, ()))
 
     def __str__(self) -> str:
         return f"{self.verification_state} ({self.reason}): {self.message}"

@@ -8,6 +8,7 @@ from ctypes import c_char_p, c_void_p, cast
 from . import _prototypes
 from ._abi import lib
 from ._arguments import Document, StrPath, document
+from ._block import Block
 from ._calls import fetch
 from ._capsule import Capsule
 from ._decoding import decode
@@ -33,6 +34,9 @@ class Handover(HandoverOperations, owns=_prototypes.Handover):
         """Records that the model was never given the capsule, however the block then ends."""
         self._conclude("never")
 
+    def __repr__(self) -> str:
+        return f"<Handover {self.decision_ref}>"
+
 
 class Receiver(ReceiverOperations, owns=_prototypes.Receiver):
     """Accepts signed objects into a store, and reads bonds back out, by a verifier's keys, policies and clock."""
@@ -49,7 +53,6 @@ class Receiver(ReceiverOperations, owns=_prototypes.Receiver):
             for result in results
         ]
 
-    @contextmanager
     def hand_over(
         self,
         bond_id: str | None = None,
@@ -57,13 +60,19 @@ class Receiver(ReceiverOperations, owns=_prototypes.Receiver):
         newest: bool = False,
         latest: bool = False,
         consumer: str | None = None,
-    ) -> Iterator[Handover]:
-        """Reads a bond for the `with` block that gives it to a model, and records what came of that.
+    ) -> Block[Handover]:
+        """Reads a bond for the `with` or `async with` block that gives it to a model, and records the outcome.
 
         The outcome is "executed" if the block ends normally, "failed" if it raises, and "never" after
         `Handover.never`. If the process dies first, it reads as "unresolved". Give either `bond_id`, or
         `newest` for the live bond that was accepted last, from any issuer.
         """
+        return Block(self._handing_over(bond_id, newest, latest, consumer), if_skipped=Handover.never)
+
+    @contextmanager
+    def _handing_over(
+        self, bond_id: str | None, newest: bool, latest: bool, consumer: str | None
+    ) -> Iterator[Handover]:
         with self._begin_hand_over(
             bond_id=bond_id, newest=newest, latest=latest, consumer=consumer
         ) as handover:
