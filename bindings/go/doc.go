@@ -1,5 +1,25 @@
 // Package parabiont hands reviewed, signed context from one AI agent to another.
 //
+// # Homes
+//
+// Each agent has a [Home]: a folder that [InitHome] makes, and whose card its peers trust.
+//
+//	planner, err := parabiont.OpenHome("planner")
+//	shares, err := planner.Share(ctx, "HANDOFF.md", &parabiont.ShareOptions{To: []string{"builder"}}, ask)
+//	go planner.Run(ctx) // Keeps the share fresh.
+//
+//	builder, err := parabiont.OpenHome("builder")
+//	live, err := builder.Context(ctx, nil) // Before each model call. Text is "" when nothing is live.
+//
+//	shares, err = planner.Withdraw(ctx, "handoff", "")
+//
+// A home's method does nothing if its context has ended already, and returns that context's error. After
+// that, Context, Status, Drafts, Outgoing, Policy and Receiver return as soon as it ends, and their work
+// finishes in the background. The others write: once begun, they run to their end and return their own
+// result. So the context's error from a write means that it was not made.
+//
+// # The parts of a home
+//
 // A sender filters and signs a capsule with an [Issuer]. A receiver checks it under its own policy with a
 // [Verifier]; a [Receiver] also records the bond in a [Store], so that it can be read again, revoked and
 // accounted for. The work is done by libparabiont, which cgo finds through pkg-config.

@@ -15,6 +15,9 @@ type fields = map[string]any
 // inline is the key of fields under which stands a struct that holds more of them.
 const inline = ""
 
+// encodedOptions are options that have been through encode already.
+type encodedOptions []byte
+
 // orNil is for an optional key, which a zero value leaves out.
 func orNil[T comparable](value T) any {
 	var zero T
@@ -27,6 +30,9 @@ func orNil[T comparable](value T) any {
 // encode writes options as the library reads them: times in Unix seconds, and signed objects as strings.
 // Unlike encoding/json it refuses invalid UTF-8, which would otherwise be signed or looked up as U+FFFD.
 func encode(options any) ([]byte, error) {
+	if encoded, ok := options.(encodedOptions); ok {
+		return encoded, nil
+	}
 	value, err := plain("options", reflect.ValueOf(options))
 	if value == nil || err != nil {
 		return nil, err

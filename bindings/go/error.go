@@ -17,6 +17,7 @@ type Error struct {
 	Message   string   `json:"message"`              // The cause and the fix; never item text or a secret.
 
 	Withheld        []Withheld        `json:"withheld,omitempty"`         // What packing left out.
+	Shares          []ShareStatus     `json:"shares,omitempty"`           // After "undelivered", each peer's state.
 	Problems        []string          `json:"problems,omitempty"`         // All that is wrong with a model's items.
 	Recorded        bool              `json:"recorded,omitempty"`         // The store has this refusal on record.
 	DecisionRef     string            `json:"decision_ref,omitempty"`     // For a replay, the first decision.

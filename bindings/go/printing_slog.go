@@ -2,7 +2,10 @@
 
 package parabiont
 
-import "log/slog"
+import (
+	"fmt"
+	"log/slog"
+)
 
 func logWithoutText(value any) slog.Value {
 	var shown []slog.Attr
@@ -15,3 +18,9 @@ func (v Capsule) LogValue() slog.Value { return logWithoutText(v) }
 
 // LogValue leaves out item text.
 func (v Rendering) LogValue() slog.Value { return logWithoutText(v) }
+
+// LogValue leaves out item text, which a JSON handler would find in Items.
+func (v Draft) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", v)) }
+
+// LogValue leaves out item text, which a JSON handler would find in Held.
+func (v Status) LogValue() slog.Value { return slog.StringValue(fmt.Sprintf("%+v", v)) }

@@ -23,6 +23,11 @@ func holdersOfText() []any {
 		parabiont.Inspection{Name: "shown", Claimed: text},
 		parabiont.PackOptions{BondID: "shown", Updates: text},
 		parabiont.ParcelOptions{Priority: "shown", Renews: text, ForkOf: text},
+		parabiont.Draft{Name: "shown", Items: []parabiont.DraftItem{{Text: private}}},
+		parabiont.LiveContext{Text: private, Lapsed: []parabiont.Lapsed{{Sender: "shown"}}},
+		parabiont.Holding{Sender: "shown", Heading: private},
+		parabiont.Status{Name: "shown", Held: []parabiont.Holding{{Heading: private}}},
+		parabiont.Outgoing{Peer: "shown", Objects: []string{private}},
 	}
 }
 
@@ -30,7 +35,7 @@ func TestPrintingLeavesOutItemText(t *testing.T) {
 	inBytes := strings.Trim(fmt.Sprint([]byte(private)), "[]")
 	for _, verb := range []string{"%v", "%+v", "%#v", "%s"} {
 		printed := fmt.Sprintf(verb, append(holdersOfText(), parabiont.Rendering{Text: private}))
-		if strings.Contains(printed, private) || strings.Contains(printed, inBytes) || strings.Count(printed, "shown") != 9 {
+		if strings.Contains(printed, private) || strings.Contains(printed, inBytes) || strings.Count(printed, "shown") != len(holdersOfText()) {
 			t.Errorf("%s printed %s", verb, printed)
 		}
 	}
