@@ -75,7 +75,7 @@ const char *new_folder(void);
 
 #define TESTS(X) \
     X(library) X(keys) X(policies) X(packing) X(capsules) X(builder) X(surfaces) X(verify_vectors) \
-    X(notes) X(item_by_item) \
+    X(notes) X(item_by_item) X(homes) \
     X(bonds) X(lines) X(history) X(receipts) X(questions) X(folders) X(relationships) \
     X(null_arguments) X(any_order) X(threads)
 #define DECLARE(name) void test_##name(void);

@@ -25,10 +25,14 @@ void test_null_arguments(void) {
     parabiont_candidate_builder *gatherer;
     OK(parabiont_candidate_from_notes(S(CANDIDATE), side.policy, NULL, 0, &candidate, &err));
     OK(parabiont_candidate_builder_new(&gatherer, &err));
+    parabiont_home *home;
+    const char *folder = new_folder();
+    OK(parabiont_home_init(S(folder), NULL, 0, &home, &err));
 
     // Written by nulls.py: each function of the header, with each of its pointers NULL in turn.
 #include "nulls.inc"
 
+    parabiont_home_free(home);
     parabiont_candidate_builder_free(gatherer);
     parabiont_candidate_free(candidate);
     parabiont_watcher_free(watcher);

@@ -13,6 +13,7 @@ HANDLES = {
     "candidate_builder": "gatherer",
     "capsule": "capsule",
     "handover": "handover",
+    "home": "home",
     "node": "node",
     "watcher": "watcher",
     "packed": "packed",
