@@ -292,6 +292,10 @@ fn with_the_store(interface: &mut Interface) {
             trust(home: Home, card_file: Path, options: Options<TrustOptions>) -> Json<PeerStatus> = home.trust(card_file, &options);
             /// Makes a peer of a home, given what is in its card.json.
             trust_card(home: Home, card: Document, options: Options<TrustOptions>) -> Json<PeerStatus> = home.trust_card(card, &options);
+            /// Makes a peer of a receiver that runs the Python reference. It needs a name and a URL, and its key
+            /// if it also sends. It cannot take a withdrawal or an update.
+            trust_reference(home: Home, policy: Policy, key: Option<PublicKey>, options: Options<TrustOptions>) -> Json<PeerStatus> =
+                home.trust_reference(policy, key, &options);
             /// Erases what a peer has shared here, takes no more from it, and withdraws what was shared with it.
             untrust(home: Home, peer: Key<String>) -> Json<Vec<ShareStatus>> = home.untrust(&peer);
             /// Replaces its key, and gives the new fingerprint. Each peer must then trust its card again.
@@ -366,6 +370,8 @@ fn with_the_store(interface: &mut Interface) {
             #[python_positional = "fingerprint"]
             #[go = "RevokeKeys"]
             revoke_key(store: Store, options: Options<RevokeKeyOptions>) -> Json<KeyRevocation> = store.revoke_key(options);
+            /// Revokes every bond that a database of the Python reference has revoked.
+            import_revocations(store: Store, file: Key<FilePath>) -> Json<Imported> = store.import_revocations(file);
             /// Erases the text of expired and closed bonds.
             #[go = "PruneWith"]
             prune(store: Store, options: Options<PruneOptions>) -> Json<Pruned> = store.prune_with(&options);

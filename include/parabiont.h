@@ -125,6 +125,8 @@
 #define PARABIONT_REASON_TOO_MANY_ITEMS "too-many-items"
 // Every item of the candidate was withheld.
 #define PARABIONT_REASON_NOTHING_TO_PACK "nothing-to-pack"
+// Nobody has approved the draft, so nothing was sent.
+#define PARABIONT_REASON_NOT_APPROVED "not-approved"
 // Strict packing withheld an item that the review approved.
 #define PARABIONT_REASON_APPROVED_ITEM_WITHHELD "approved-item-withheld"
 // Not even one item fits the size budget of the rendering.
@@ -1091,6 +1093,25 @@ parabiont_status parabiont_home_trust_card(const parabiont_home *home,
 #endif
 
 #if defined(PARABIONT_HAS_STORE)
+// Makes a peer of a receiver that runs the Python reference. It needs a name and a URL, and its key if
+// it also sends. It cannot take a withdrawal or an update. `key` may be NULL.
+// Result: PeerStatus.
+// Options:
+// - rotate? (boolean) This peer is known, and has a new key.
+// - address? (string) Where to deliver, if this machine reaches the peer by another folder or URL than
+//   its card says.
+// - name? (string) What to call the peer, if not what its card does.
+PARABIONT_MUST_USE
+parabiont_status parabiont_home_trust_reference(const parabiont_home *home,
+                                                const parabiont_policy *policy,
+                                                const parabiont_public_key *key,
+                                                const char *options,
+                                                size_t options_len,
+                                                parabiont_buffer **out,
+                                                parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
 // Erases what a peer has shared here, takes no more from it, and withdraws what was shared with it.
 // Result: list of ShareStatus.
 // Options:
@@ -1220,6 +1241,8 @@ parabiont_status parabiont_home_sync(const parabiont_home *home,
 // Options:
 // - senders? (list of string) Only what these peers have shared. A list that is given but empty
 //   selects nothing.
+// - lines? (list of string) Only these shares, each by the `line` that `status` gives it. An empty
+//   list selects nothing.
 // - max_bytes? (integer) The most that the text may take, in bytes of UTF-8. Each share gets a fair
 //   part.
 // - consumer? (string) Who gets it, for the history; the home's name by default.
@@ -1237,6 +1260,8 @@ parabiont_status parabiont_home_context(const parabiont_home *home,
 // Options:
 // - senders? (list of string) Only what these peers have shared. A list that is given but empty
 //   selects nothing.
+// - lines? (list of string) Only these shares, each by the `line` that `status` gives it. An empty
+//   list selects nothing.
 // - max_bytes? (integer) The most that the text may take, in bytes of UTF-8. Each share gets a fair
 //   part.
 // - consumer? (string) Who gets it, for the history; the home's name by default.
@@ -1397,6 +1422,19 @@ parabiont_status parabiont_store_revoke_key(const parabiont_store *store,
                                             size_t options_len,
                                             parabiont_buffer **out,
                                             parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
+// Revokes every bond that a database of the Python reference has revoked.
+// Result: Imported.
+// Options:
+// - file (string)
+PARABIONT_MUST_USE
+parabiont_status parabiont_store_import_revocations(const parabiont_store *store,
+                                                    const char *options,
+                                                    size_t options_len,
+                                                    parabiont_buffer **out,
+                                                    parabiont_error **err);
 #endif
 
 #if defined(PARABIONT_HAS_STORE)
@@ -2193,7 +2231,8 @@ parabiont_status parabiont_receiver_accept_batch(const parabiont_receiver *recei
 //
 // PeerStatus: A trusted peer.
 // - name (string) What this home calls it.
-// - fingerprint (string) That of its key, to compare with what its owner sees.
+// - fingerprint (string or null) That of its key, to compare with what its owner sees. A reference
+//   receiver that never sends has none.
 // - address (string) Where shares are delivered.
 // - problem (string or null) Why nothing can be written there now.
 //
@@ -2328,6 +2367,12 @@ parabiont_status parabiont_receiver_accept_batch(const parabiont_receiver *recei
 // - keys (list of string) The keys' fingerprints.
 // - issuer (string or null) The name of their issuer, if it has one.
 // - erased (integer) How many texts they had signed, and were erased.
+//
+// Imported: What an import found.
+// - revoked (integer) How many bonds it revoked here, or found revoked already.
+// - invalid (integer) How many revoked ids are no UUID, and so can never be a bond's.
+// - live (integer) How many bonds are live there. The reference keeps no signature, so they must be
+//   delivered again.
 //
 // Pruned: What pruning did.
 // - erased (integer) How many texts were erased.

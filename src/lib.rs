@@ -106,8 +106,8 @@ pub use {
     node::{Attested, Node, Reattestation, Restart, Start, Unattested},
     receiver::{AcceptOptions, Decision, HandOverOptions, Handover, Receiver},
     store::{
-        BondQuery, Capabilities, Entry, HistoryQuery, KeyRevocation, Page, PageQuery, PruneOptions, Pruned,
-        QuestionQuery, RecordKind, Refusals, RestoreOptions, Restored, Revocation, RevokeKeyOptions,
+        BondQuery, Capabilities, Entry, HistoryQuery, Imported, KeyRevocation, Page, PageQuery, PruneOptions,
+        Pruned, QuestionQuery, RecordKind, Refusals, RestoreOptions, Restored, Revocation, RevokeKeyOptions,
         StateSet, Store, capabilities, verify_export, verify_export_file,
     },
 };

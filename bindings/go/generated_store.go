@@ -137,6 +137,17 @@ func (home *Home) TrustCard(ctx context.Context, card []byte, options *TrustOpti
 	}, home)
 }
 
+// TrustReference makes a peer of a receiver that runs the Python reference. It needs a name and a URL,
+// and its key if it also sends. It cannot take a withdrawal or an update.
+func (home *Home) TrustReference(ctx context.Context, policy *Policy, key *PublicKey, options *TrustOptions) (PeerStatus, error) {
+	if err := ctx.Err(); err != nil {
+		return PeerStatus{}, err
+	}
+	return answer[PeerStatus](options, func(c *call) status {
+		return C.parabiont_home_trust_reference(home.ptr, policy.ptr, key.ptrOrNil(), c.options, c.optionsLen, &c.out, &c.err)
+	}, home, policy, key.ifGiven())
+}
+
 // Untrust erases what a peer has shared here, takes no more from it, and withdraws what was shared
 // with it.
 func (home *Home) Untrust(ctx context.Context, peer string) ([]ShareStatus, error) {
@@ -343,6 +354,13 @@ func (store *Store) Newest(query *BondQuery) (Bond, error) {
 func (store *Store) RevokeKeys(options *RevokeKeyOptions) (KeyRevocation, error) {
 	return answer[KeyRevocation](options, func(c *call) status {
 		return C.parabiont_store_revoke_key(store.ptr, c.options, c.optionsLen, &c.out, &c.err)
+	}, store)
+}
+
+// ImportRevocations revokes every bond that a database of the Python reference has revoked.
+func (store *Store) ImportRevocations(file string) (Imported, error) {
+	return answer[Imported](fields{"file": file}, func(c *call) status {
+		return C.parabiont_store_import_revocations(store.ptr, c.options, c.optionsLen, &c.out, &c.err)
 	}, store)
 }
 

@@ -148,6 +148,8 @@ const (
 	ReasonTooManyItems Reason = "too-many-items"
 	// Every item of the candidate was withheld.
 	ReasonNothingToPack Reason = "nothing-to-pack"
+	// Nobody has approved the draft, so nothing was sent.
+	ReasonNotApproved Reason = "not-approved"
 	// Strict packing withheld an item that the review approved.
 	ReasonApprovedItemWithheld Reason = "approved-item-withheld"
 	// Not even one item fits the size budget of the rendering.
@@ -978,7 +980,8 @@ type TrustOptions struct {
 type PeerStatus struct {
 	// What this home calls it.
 	Name string `json:"name"`
-	// That of its key, to compare with what its owner sees.
+	// That of its key, to compare with what its owner sees. A reference receiver that never sends has
+	// none.
 	Fingerprint string `json:"fingerprint"`
 	// Where shares are delivered.
 	Address string `json:"address"`
@@ -1101,6 +1104,8 @@ type Synced struct {
 type ContextOptions struct {
 	// Only what these peers have shared. A list that is given but empty selects nothing.
 	Senders []string `json:"senders,omitempty"`
+	// Only these shares, each by the `line` that `status` gives it. An empty list selects nothing.
+	Lines []string `json:"lines,omitempty"`
 	// The most that the text may take, in bytes of UTF-8. Each share gets a fair part.
 	MaxBytes int `json:"max_bytes,omitempty"`
 	// Who gets it, for the history; the home's name by default.
@@ -1308,6 +1313,16 @@ type KeyRevocation struct {
 	Issuer string `json:"issuer"`
 	// How many texts they had signed, and were erased.
 	Erased int64 `json:"erased"`
+}
+
+// Imported is what an import found.
+type Imported struct {
+	// How many bonds it revoked here, or found revoked already.
+	Revoked int `json:"revoked"`
+	// How many revoked ids are no UUID, and so can never be a bond's.
+	Invalid int `json:"invalid"`
+	// How many bonds are live there. The reference keeps no signature, so they must be delivered again.
+	Live int `json:"live"`
 }
 
 // PruneOptions are the options of `Store.prune_with`.

@@ -16,5 +16,5 @@ pub(crate) use contract::{
 };
 pub(crate) use errors::{damaged, later_format};
 pub(crate) use location::Location;
-pub(crate) use sqlite::{build_file, place_file, staging_beside};
+pub(crate) use sqlite::{build_file, place_file, reference_bonds, staging_beside};
 pub(crate) use staging::StagingFolder;

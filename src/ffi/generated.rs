@@ -1274,6 +1274,35 @@ pub unsafe extern "C" fn parabiont_home_trust_card(
     })
 }
 
+/// Makes a peer of a receiver that runs the Python reference. It needs a name and a URL, and its key if
+/// it also sends. It cannot take a withdrawal or an update. `key` may be NULL.
+/// Result: PeerStatus.
+/// Options:
+/// - rotate? (boolean) This peer is known, and has a new key.
+/// - address? (string) Where to deliver, if this machine reaches the peer by another folder or URL than
+///   its card says.
+/// - name? (string) What to call the peer, if not what its card does.
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_home_trust_reference(
+    home: Option<&parabiont_home>,
+    policy: Option<&parabiont_policy>,
+    key: Option<&parabiont_public_key>,
+    options: *const c_char,
+    options_len: usize,
+    out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    answer::<PeerStatus>(out, err, || {
+        let home = need(home, "home")?;
+        let policy = need(policy, "policy")?;
+        let key = key.map(|handle| &**handle);
+        let options: TrustOptions = boundary::options(options, options_len)?;
+        home.trust_reference(policy, key, &options)
+    })
+}
+
 /// Erases what a peer has shared here, takes no more from it, and withdraws what was shared with it.
 /// Result: list of ShareStatus.
 /// Options:
@@ -1484,6 +1513,8 @@ pub unsafe extern "C" fn parabiont_home_sync(
 /// Options:
 /// - senders? (list of string) Only what these peers have shared. A list that is given but empty
 ///   selects nothing.
+/// - lines? (list of string) Only these shares, each by the `line` that `status` gives it. An empty
+///   list selects nothing.
 /// - max_bytes? (integer) The most that the text may take, in bytes of UTF-8. Each share gets a fair
 ///   part.
 /// - consumer? (string) Who gets it, for the history; the home's name by default.
@@ -1509,6 +1540,8 @@ pub unsafe extern "C" fn parabiont_home_context(
 /// Options:
 /// - senders? (list of string) Only what these peers have shared. A list that is given but empty
 ///   selects nothing.
+/// - lines? (list of string) Only these shares, each by the `line` that `status` gives it. An empty
+///   list selects nothing.
 /// - max_bytes? (integer) The most that the text may take, in bytes of UTF-8. Each share gets a fair
 ///   part.
 /// - consumer? (string) Who gets it, for the history; the home's name by default.
@@ -1777,6 +1810,29 @@ pub unsafe extern "C" fn parabiont_store_revoke_key(
         let store = need(store, "store")?;
         let options: RevokeKeyOptions = boundary::options(options, options_len)?;
         store.revoke_key(options)
+    })
+}
+
+/// Revokes every bond that a database of the Python reference has revoked.
+/// Result: Imported.
+/// Options:
+/// - file (string)
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_store_import_revocations(
+    store: Option<&parabiont_store>,
+    options: *const c_char,
+    options_len: usize,
+    out: Option<&mut MaybeUninit<*mut parabiont_buffer>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    answer::<Imported>(out, err, || {
+        let store = need(store, "store")?;
+        let mut keys = Keys::parse(options, options_len)?;
+        let file: FilePath = keys.take("file")?;
+        keys.finish()?;
+        store.import_revocations(file)
     })
 }
 

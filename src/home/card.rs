@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::folder::{CARD, Folder, address_of, is_url, write};
+use super::folder::{CARD, Folder, PUBLIC_KEY, address_of, is_url, write};
 use crate::canonical::read;
 use crate::context::{BondId, Name};
 use crate::error::{Reason, Result, words};
@@ -46,7 +46,7 @@ impl Card {
         Ok((card, policy))
     }
 
-    /// Makes a home's `card.json` say what is so now.
+    /// Makes a home's `card.json` and `key.pub.pem` say what is so now.
     pub fn refresh(folder: &Folder, policy: &Policy) -> Result<()> {
         let card = Self {
             version: Version::Current,
@@ -56,11 +56,12 @@ impl Card {
             address: folder.address(),
             policy: serde_json::from_str(&policy.to_json()).expect("a policy is JSON"),
         };
-        let (path, text) = (folder.path.join(CARD), format!("{:#}\n", serde_json::json!(card)));
-        if is_written(&path, &text) { Ok(()) } else { write(&path, text.as_bytes()) }
+        write_if_changed(&folder.path.join(PUBLIC_KEY), &card.public_keys[0].to_pem())?;
+        write_if_changed(&folder.path.join(CARD), &format!("{:#}\n", serde_json::json!(card)))
     }
 }
 
-fn is_written(path: &Path, text: &str) -> bool {
-    read::load(path, MAX_BYTES, Ok).is_ok_and(|bytes| bytes == text.as_bytes())
+fn write_if_changed(path: &Path, text: &str) -> Result<()> {
+    let is_written = read::load(path, MAX_BYTES, Ok).is_ok_and(|bytes| bytes == text.as_bytes());
+    if is_written { Ok(()) } else { write(path, text.as_bytes()) }
 }

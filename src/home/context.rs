@@ -7,7 +7,7 @@ use super::block::render;
 use super::handle::Home;
 use super::holding::{LiveLine, lapses};
 use super::names::peer_among;
-use crate::context::{IssuerName, ItemId};
+use crate::context::{BondId, IssuerName, ItemId};
 use crate::error::Result;
 use crate::ledger::{Fact, Ledger, Usage, claimed};
 use crate::store::Access;
@@ -18,6 +18,8 @@ use crate::store::Access;
 pub struct ContextOptions {
     /// Only what these peers have shared. A list that is given but empty selects nothing.
     pub senders: Option<Vec<String>>,
+    /// Only these shares, each by the `line` that `status` gives it. An empty list selects nothing.
+    pub lines: Option<Vec<BondId>>,
     /// The most that the text may take, in bytes of UTF-8. Each share gets a fair part.
     pub max_bytes: Option<usize>,
     /// Who gets it, for the history; the home's name by default.
@@ -73,7 +75,11 @@ impl Home {
         };
         let is_wanted = |sender: &IssuerName| senders.iter().any(|name| name.as_str() == sender.as_str());
         self.take_inbox(&current)?;
-        let lines = self.live_lines(&current, is_wanted)?;
+        let is_chosen = |line: &BondId| {
+            options.lines.as_ref().is_none_or(|ids| ids.iter().any(|id| id.tag() == line.tag()))
+        };
+        let mut lines = self.live_lines(&current, is_wanted)?;
+        lines.retain(|live| is_chosen(&live.line));
         let (text, kept) = render(&lines, options.max_bytes)?;
 
         let consumer = claimed(options.consumer.as_deref().unwrap_or(self.name().as_str()), 200);
@@ -90,7 +96,7 @@ impl Home {
         if is_first_use {
             self.store.write(Access::default(), note_uses)?;
         }
-        let lapses = lapses.into_iter().filter(|lapse| is_wanted(&lapse.sender));
+        let lapses = lapses.into_iter().filter(|lapse| is_wanted(&lapse.sender) && is_chosen(&lapse.line));
         Ok(LiveContext {
             text,
             omitted: lines.iter().zip(kept).flat_map(|(line, kept)| omissions(line, kept)).collect(),

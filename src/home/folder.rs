@@ -15,6 +15,7 @@ use crate::{descriptors, files};
 
 pub(super) const SETTINGS: &str = "home.json";
 pub(super) const KEY: &str = "key.pem";
+pub(super) const PUBLIC_KEY: &str = "key.pub.pem";
 pub(super) const POLICY: &str = "policy.yaml";
 pub(super) const CARD: &str = "card.json";
 const OLD_KEYS: &str = "old-keys";

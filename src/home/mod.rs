@@ -16,6 +16,7 @@ mod names;
 mod outbox;
 mod parts;
 mod peers;
+mod reference;
 mod shares;
 mod status;
 mod sync;

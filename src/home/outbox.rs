@@ -82,9 +82,7 @@ impl Home {
             lines.iter().map(status).collect()
         })?;
         match shares.iter().find(|share| share.state == ShareState::Withdrawing || share.problem.is_some()) {
-            Some(share) => Err(Reason::Undelivered
-                .because(format!("{share}; a sync tries again"))
-                .with("shares", &shares)),
+            Some(share) => Err(Reason::Undelivered.because(format!("{share}")).with("shares", &shares)),
             None => Ok(shares),
         }
     }
@@ -184,11 +182,14 @@ impl Home {
 
 pub(super) fn check_peer_inbox(peer: &Peer) -> Result<()> {
     let fix = "if it has moved or was made anew, trust its card again";
-    check_inbox(peer.address.as_ref(), &peer.home_id, fix)
+    peer.home_id.iter().try_for_each(|id| check_inbox(peer.address.as_ref(), id, fix))
 }
 
 /// A notice is sent again in place of each renewal, in case the peer has lost it.
 fn is_due(line: &Outbound, peer: &Peer, now: i64) -> bool {
+    if line.is_withdrawn && !peer.takes_notices() {
+        return false;
+    }
     line.dispatch.delivered.is_none_or(|Delivered { at, to }| {
         to != peer.destination() || (line.is_withdrawn && !(at..at + line.dispatch.interval()).contains(&now))
     })

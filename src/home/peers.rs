@@ -39,8 +39,8 @@ pub struct TrustOptions {
 pub struct PeerStatus {
     /// What this home calls it.
     pub name: Name,
-    /// That of its key, to compare with what its owner sees.
-    pub fingerprint: Digest,
+    /// That of its key, to compare with what its owner sees. A reference receiver that never sends has none.
+    pub fingerprint: Option<Digest>,
     /// Where shares are delivered.
     pub address: String,
     /// Why nothing can be written there now.
@@ -52,7 +52,7 @@ impl PeerStatus {
         let reach = || check_peer_inbox(peer).and_then(|()| check_writable(peer.address.as_ref()));
         Self {
             name: peer.name,
-            fingerprint: peer.keys[0].key.fingerprint(),
+            fingerprint: peer.keys.first().filter(|it| it.until.is_none()).map(|it| it.key.fingerprint()),
             address: peer.address.clone(),
             problem: (!is_url(&peer.address)).then(reach).and_then(Result::err).map(|it| it.message().into()),
         }
@@ -74,8 +74,8 @@ impl Home {
         self.trust_parsed(peer_of(card.as_ref(), options)?, options)
     }
 
-    fn trust_parsed(&self, mut peer: Peer, options: &TrustOptions) -> Result<PeerStatus> {
-        if peer.home_id == self.folder.settings.id {
+    pub(super) fn trust_parsed(&self, mut peer: Peer, options: &TrustOptions) -> Result<PeerStatus> {
+        if peer.home_id == Some(self.folder.settings.id) {
             return Err(
                 Reason::ArgumentInvalid.because("this is this home's own card; give the other home's")
             );
@@ -93,6 +93,11 @@ impl Home {
             if let Some(known) = peers.extract_if(.., |known| known.name == peer.name).next() {
                 let old_keys = replaced_keys(ledger, &known, &peer, options.rotate)?;
                 peer.keys.extend(old_keys);
+            }
+            // The reference has one policy, for what it sends too.
+            if peer.home_id.is_none() && !peer.keys.is_empty() {
+                let (digest, policy) = (Digest::of(peer.policy.as_bytes()), peer.policy.clone());
+                ledger.raise(Fact::PolicyNamed { digest, policy })?;
             }
             // A peer that no receiver could be made with would stop every later call.
             peers.push(peer.clone());
@@ -140,7 +145,7 @@ fn peer_of(card: &[u8], options: &TrustOptions) -> Result<Peer> {
     let (card, policy) = Card::parse(card)?;
     Ok(Peer {
         name: options.name.unwrap_or(card.name),
-        home_id: card.id,
+        home_id: Some(card.id),
         keys: card.public_keys.into_iter().map(|key| PeerKey { key, until: None }).collect(),
         address: card.address,
         policy: policy.to_json(),

@@ -68,7 +68,13 @@ impl ShareStatus {
             lapses_at,
             ends_at: sent.until,
             will_lapse: !is_withdrawn && lapses_at < sent.until && !is_renewed,
-            problem: dispatch.problem.clone().filter(|_| state != ShareState::Withdrawn),
+            problem: match state {
+                ShareState::Withdrawn => None,
+                ShareState::Withdrawing if !peer.takes_notices() => {
+                    Some("it runs the Python reference, which cannot take one".into())
+                }
+                _ => dispatch.problem.as_ref().map(|problem| format!("{problem}; a sync tries again")),
+            },
         }
     }
 }

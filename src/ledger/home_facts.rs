@@ -10,7 +10,8 @@ use crate::keys::PublicKey;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Peer {
     pub name: Name,
-    pub home_id: BondId,
+    /// A receiver that runs the Python reference has none.
+    pub home_id: Option<BondId>,
     pub keys: Vec<PeerKey>,
     pub address: String,
     /// The policy to pack under, as canonical JSON.
@@ -98,7 +99,12 @@ pub(crate) struct Usage {
 impl Peer {
     /// Changes when the peer does, or its address, so that what was delivered is sent again.
     pub fn destination(&self) -> Digest {
-        Digest::of(format!("{}{}", self.home_id, self.address).as_bytes())
+        let home_id = self.home_id.as_ref().map_or("", BondId::as_str);
+        Digest::of(format!("{home_id}{}", self.address).as_bytes())
+    }
+
+    pub fn takes_notices(&self) -> bool {
+        self.home_id.is_some()
     }
 
     pub fn keys_at(&self, now: i64) -> impl Iterator<Item = &PublicKey> {

@@ -12,5 +12,6 @@ mod main_job;
 mod notes;
 mod out;
 mod records;
+mod reference;
 mod restarts;
 mod terminal;

@@ -27,6 +27,8 @@ mod relate;
 mod review;
 mod send;
 #[cfg(feature = "store")]
+mod servers;
+#[cfg(feature = "store")]
 mod share;
 #[cfg(feature = "store")]
 mod status;
@@ -97,6 +99,9 @@ commands! {
     #[cfg(feature = "store")] Status(status::StatusCommand),
     #[cfg(feature = "store")] Untrust(peers::Untrust),
     #[cfg(feature = "store")] Rotate(peers::Rotate),
+    #[cfg(feature = "store")] Serve(servers::Serve),
+    #[cfg(feature = "store")] Send(servers::SendCommand),
+    #[cfg(feature = "store")] Mcp(servers::Mcp),
 
     Keygen(send::Keygen),
     #[command(subcommand)] Policy(reference::PolicyCommand),
@@ -117,6 +122,7 @@ commands! {
     #[cfg(feature = "store")] Backup(maintain::Backup),
     #[cfg(feature = "store")] Restore(maintain::Restore),
     #[cfg(feature = "store")] Move(maintain::Move),
+    #[cfg(feature = "store")] Import(maintain::Import),
 
     Parcel(send::Parcel),
     Renew(send::Renew),

@@ -1,4 +1,4 @@
-//! Looking after a store: `revoke`, `list`, `prune`, `backup`, `restore` and `move`.
+//! Looking after a store: `revoke`, `list`, `prune`, `backup`, `restore`, `move` and `import`.
 
 use std::path::{Path, PathBuf};
 
@@ -233,6 +233,38 @@ impl Move {
         let moved = store.move_to(to)?;
         out.report(&moved, || {
             [format!("moved, through head {}; the old store now answers unknown", moved.head)]
+        })
+    }
+}
+
+/// Carry over the revocations from a database of the Python reference
+#[derive(Args)]
+pub struct Import {
+    /// Its database, which is only read
+    file: PathBuf,
+    #[command(flatten)]
+    store: StoreArg,
+    /// Make the store if there is none
+    #[arg(long)]
+    create: bool,
+}
+
+impl Import {
+    pub fn run(self, out: &Output) -> Exit {
+        if self.create {
+            Store::create(&self.store.store)?;
+        }
+        let imported = self.store.open()?.import_revocations(&self.file)?;
+        out.report(&imported, || {
+            let lines = [
+                (true, format!("carried over {}", count(imported.revoked, "revocation"))),
+                (
+                    imported.invalid > 0,
+                    format!("passed over {} that no bond can have", count(imported.invalid, "id")),
+                ),
+                (imported.live > 0, format!("{} must be delivered again", count(imported.live, "live bond"))),
+            ];
+            lines.into_iter().filter_map(|(applies, line)| applies.then_some(line))
         })
     }
 }

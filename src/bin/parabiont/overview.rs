@@ -4,9 +4,10 @@ use std::fmt::Write;
 
 use clap::Command;
 
-const SECTIONS: [(&str, &str); 7] = [
+const SECTIONS: [(&str, &str); 8] = [
     ("Share notes between agents", "init trust share approve context withdraw sync status"),
-    ("Look after a home", "untrust rotate history backup restore revoke prune move"),
+    ("Connect runtimes and machines", "mcp serve send"),
+    ("Look after a home", "untrust rotate history backup restore revoke prune move import"),
     ("The protocol's parts: signing", "keygen policy candidate review pack renew notice parcel"),
     ("The protocol's parts: receiving", "verify inspect accept read list decision receipt question"),
     ("The protocol's parts: delivery", "publish receive handoff surface"),

@@ -3,14 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use parabiont::{Home, InitOptions, Name, PeerStatus, TrustOptions};
+use parabiont::{Home, InitOptions, Name, PeerStatus, Policy, PublicKey, Result, TrustOptions};
 use serde_json::json;
 
-use crate::args::{parsed, read};
+use crate::args::{load, parsed, read};
 use crate::home_args::HomeArg;
 use crate::output::{Exit, Output};
 use crate::share::report_shares;
 use crate::store_args::with_password;
+
+const REFERENCE: &str = "The Python reference";
 
 /// Make a home for an agent
 #[derive(Args)]
@@ -54,7 +56,17 @@ impl Init {
 #[derive(Args)]
 pub struct Trust {
     /// Its card.json
-    card: PathBuf,
+    #[arg(required_unless_present = "reference", conflicts_with = "reference")]
+    card: Option<PathBuf>,
+    /// It is a receiver that runs the Python reference, and so has no card
+    #[arg(long, requires_all = ["name", "policy", "address"], help_heading = REFERENCE)]
+    reference: bool,
+    /// The policy that it runs with
+    #[arg(long, value_name = "FILE", requires = "reference", conflicts_with = "card", help_heading = REFERENCE)]
+    policy: Option<PathBuf>,
+    /// Its key, if it also sends
+    #[arg(long, value_name = "FILE", requires = "reference", conflicts_with = "card", help_heading = REFERENCE)]
+    public_key: Option<PathBuf>,
     /// This peer is known, and has a new key
     #[arg(long)]
     rotate: bool,
@@ -71,22 +83,37 @@ pub struct Trust {
 impl Trust {
     pub fn run(self, out: &Output) -> Exit {
         let home = self.home.open()?;
-        let options = TrustOptions { rotate: self.rotate, address: self.address, name: self.name };
-        let peer = match self.card == Path::new("-") {
-            true => home.trust_card(read(&self.card)?, &options),
-            false => home.trust(&self.card, &options),
-        }?;
+        let is_reference = self.reference;
+        let peer = self.trust_at(&home)?;
         let PeerStatus { name, fingerprint, address, problem, .. } = &peer;
         out.report(&peer, || {
-            let lines = [
-                format!("{} trusts {name}", home.name()),
-                format!("fingerprint  {fingerprint}"),
-                format!("address      {address}"),
-            ];
+            let limit = "it cannot take a withdrawal or an update, and keeps each text until its lease ends";
             let advice =
                 |problem| format!("nothing can be delivered there now, so it may need --address: {problem}");
-            lines.into_iter().chain(problem.iter().map(advice))
+            let lines = [
+                Some(format!("{} trusts {name}", home.name())),
+                fingerprint.map(|fingerprint| format!("fingerprint  {fingerprint}")),
+                Some(format!("address      {address}")),
+                problem.as_ref().map(advice),
+                is_reference.then(|| limit.into()),
+            ];
+            lines.into_iter().flatten()
         })
+    }
+
+    fn trust_at(self, home: &Home) -> Result<PeerStatus> {
+        let Self { card, policy, public_key, rotate, address, name, .. } = self;
+        let options = TrustOptions { rotate, address, name };
+        if let Some(policy) = policy {
+            let key = public_key.map(|file| load(&file, PublicKey::parse)).transpose()?;
+            return home.trust_reference(&load(&policy, Policy::parse)?, key.as_ref(), &options);
+        }
+        let card = card.unwrap_or_default();
+        if card == Path::new("-") {
+            home.trust_card(read(&card)?, &options)
+        } else {
+            home.trust(card, &options)
+        }
     }
 }
 

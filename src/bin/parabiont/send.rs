@@ -71,6 +71,9 @@ pub struct Pack {
     /// Say what would be withheld and why, and sign nothing
     #[arg(long)]
     dry_run: bool,
+    /// Accepted as the Python reference's command does, and not needed
+    #[arg(long = "opa", value_name = "PATH")]
+    _opa: Option<PathBuf>,
 }
 
 impl Pack {

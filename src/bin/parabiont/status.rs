@@ -29,8 +29,12 @@ pub struct Context {
 
 impl Context {
     pub fn run(self, out: &Output) -> Exit {
-        let options =
-            ContextOptions { senders: self.from, max_bytes: self.max_bytes, consumer: self.consumer };
+        let options = ContextOptions {
+            senders: self.from,
+            lines: None,
+            max_bytes: self.max_bytes,
+            consumer: self.consumer,
+        };
         let context = self.home.open()?.context(&options)?;
         if out.is_json() {
             return out.report(&context, Vec::new);
@@ -106,6 +110,7 @@ fn status_lines(status: &Status) -> Vec<String> {
 }
 
 fn peer_line(PeerStatus { name, fingerprint, address, problem, .. }: &PeerStatus) -> String {
+    let fingerprint = fingerprint.as_ref().map_or("no key", |fingerprint| fingerprint.as_str());
     format!("{name}  {fingerprint:.16}  {}", problem.as_ref().unwrap_or(address))
 }
 

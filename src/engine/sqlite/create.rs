@@ -42,7 +42,8 @@ pub(crate) fn build_file(path: &Path, first: &Changes) -> Result<()> {
     // Nobody can see the file yet, and it is synced once, when it gets its name.
     connection.execute_batch(concat!(
         "PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF;",
-        include_str!("schema.sql")
+        include_str!("schema.sql"),
+        include_str!("reference.sql")
     ))?;
     // This tells one store's file from another's: see `pool::Header`.
     connection.pragma_update(None, "schema_version", u32::from_le_bytes(keys::random()?) >> 2)?;

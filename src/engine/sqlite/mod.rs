@@ -8,8 +8,10 @@ mod guards;
 mod locks;
 mod paths;
 mod pool;
+mod reference;
 mod rows;
 
 pub(super) use create::create;
 pub(crate) use create::{build_file, place_file, staging_beside};
 pub(super) use engine::Sqlite;
+pub(crate) use reference::reference_bonds;

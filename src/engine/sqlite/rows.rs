@@ -134,6 +134,11 @@ pub(super) fn apply(connection: &Connection, changes: &Changes) -> Result<()> {
     if changes.upgrade {
         connection
             .execute_batch("PRAGMA user_version = 2; DROP TRIGGER IF EXISTS refusals_are_not_deleted")?;
+        let is_taken = "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = 'bonds'";
+        if connection.prepare(is_taken)?.exists([])? {
+            connection.execute_batch("ALTER TABLE bonds RENAME TO reference_bonds")?;
+        }
+        connection.execute_batch(include_str!("reference.sql"))?;
     }
     for NewRow { row: row @ Row { seq, subject, hash, record }, state } in &changes.rows {
         run(connection, "INSERT INTO history VALUES (?1, ?2, ?3, ?4)", params![seq, subject, hash, record])?;

@@ -606,6 +606,32 @@ class HomeOperations(_calls.Handle):
             *_arguments.options(rotate=rotate, address=address, name=name),
         )
 
+    def trust_reference(
+        self,
+        policy: Policy,
+        key: PublicKey | None = None,
+        *,
+        rotate: bool = False,
+        address: StrPath | None = None,
+        name: str | None = None,
+    ) -> PeerStatus:
+        """Makes a peer of a receiver that runs the Python reference. It needs a name and a URL, and its key if
+        it also sends. It cannot take a withdrawal or an update.
+
+        - `rotate`: This peer is known, and has a new key.
+        - `address`: Where to deliver, if this machine reaches the peer by another folder or URL than its
+          card says.
+        - `name`: What to call the peer, if not what its card does.
+        """
+        return _calls.answer(
+            PeerStatus,
+            lib.home_trust_reference,
+            self._pointer,
+            _calls.pointer(policy, _prototypes.Policy, "policy"),
+            None if key is None else _calls.pointer(key, _prototypes.PublicKey, "key"),
+            *_arguments.options(rotate=rotate, address=address, name=name),
+        )
+
     def untrust(self, peer: str) -> tuple[ShareStatus, ...]:
         """Erases what a peer has shared here, takes no more from it, and withdraws what was shared with it."""
         return _calls.answer(
@@ -708,12 +734,15 @@ class HomeOperations(_calls.Handle):
         self,
         *,
         senders: Iterable[str] | None = None,
+        lines: Iterable[str] | None = None,
         max_bytes: int | None = None,
         consumer: str | None = None,
     ) -> LiveContext:
         """Takes the inbox, and gives every live share as one block. Call it before each model call.
 
         - `senders`: Only what these peers have shared. A list that is given but empty selects nothing.
+        - `lines`: Only these shares, each by the `line` that `status` gives it. An empty list selects
+          nothing.
         - `max_bytes`: The most that the text may take, in bytes of UTF-8. Each share gets a fair part.
         - `consumer`: Who gets it, for the history; the home's name by default.
         """
@@ -721,7 +750,7 @@ class HomeOperations(_calls.Handle):
             LiveContext,
             lib.home_context,
             self._pointer,
-            *_arguments.options(senders=senders, max_bytes=max_bytes, consumer=consumer),
+            *_arguments.options(senders=senders, lines=lines, max_bytes=max_bytes, consumer=consumer),
         )
 
     def status(
@@ -864,6 +893,12 @@ class StoreOperations(_calls.Handle):
             lib.store_revoke_key,
             self._pointer,
             *_arguments.options(fingerprint=fingerprint, issuer=issuer, dry_run=dry_run),
+        )
+
+    def import_revocations(self, file: StrPath) -> Imported:
+        """Revokes every bond that a database of the Python reference has revoked."""
+        return _calls.answer(
+            Imported, lib.store_import_revocations, self._pointer, *_arguments.options(file=file)
         )
 
     def prune(self, *, dry_run: bool = False) -> Pruned:

@@ -29,6 +29,7 @@ __all__ = [
     "HandoffState",
     "Head",
     "Holding",
+    "Imported",
     "Inspection",
     "Item",
     "KeyFiles",
@@ -150,6 +151,7 @@ Reason: TypeAlias = Literal[
     "not-a-party",
     "too-many-items",
     "nothing-to-pack",
+    "not-approved",
     "approved-item-withheld",
     "over-budget",
     "surface-invalid",
@@ -629,8 +631,10 @@ class PeerStatus(NamedTuple):
 
     name: str
     """What this home calls it."""
-    fingerprint: str
-    """That of its key, to compare with what its owner sees."""
+    fingerprint: str | None
+    """That of its key, to compare with what its owner sees. A reference receiver that never sends has
+    none.
+    """
     address: str
     """Where shares are delivered."""
     problem: str | None
@@ -924,6 +928,17 @@ class KeyRevocation(NamedTuple):
     """The name of their issuer, if it has one."""
     erased: int
     """How many texts they had signed, and were erased."""
+
+
+class Imported(NamedTuple):
+    """What an import found."""
+
+    revoked: int
+    """How many bonds it revoked here, or found revoked already."""
+    invalid: int
+    """How many revoked ids are no UUID, and so can never be a bond's."""
+    live: int
+    """How many bonds are live there. The reference keeps no signature, so they must be delivered again."""
 
 
 class Pruned(NamedTuple):
