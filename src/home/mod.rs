@@ -17,6 +17,7 @@ mod names;
 mod outbox;
 mod parts;
 mod peers;
+mod reference;
 mod shares;
 mod status;
 mod sync;

@@ -6,10 +6,12 @@ mod common;
 
 mod delivery;
 mod desk;
+mod homes;
 mod lines;
 mod main_job;
 mod notes;
 mod out;
 mod records;
+mod reference;
 mod restarts;
 mod terminal;

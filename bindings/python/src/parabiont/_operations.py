@@ -14,15 +14,15 @@ from ._abi import lib
 from ._arguments import Document, StrPath
 from ._page import Page, Refusals
 from ._types import *
-from ._types import CandidateDescription, Cleared, PolicyDescription, Surface
+from ._types import CandidateDescription, Cleared, HomeDescription, PolicyDescription, Surface
 
 if TYPE_CHECKING:
     from ._receiver import Handover
+    from ._receiver import Receiver
     from ._store import Store
     from ._verifier import Verifier
     from ._capsule import Capsule
 __all__ = [
-    "Home",
     "Issuer",
     "Policy",
     "PrivateKey",
@@ -504,7 +504,7 @@ class VerifierBuilder(_calls.Handle, owns=_prototypes.VerifierBuilder):
         return _calls.wrap(_calls.make(_prototypes.Verifier, lib.verifier_builder_build, self._pointer))
 
 
-class Home(_calls.Handle, owns=_prototypes.Home):
+class HomeOperations(_calls.Handle):
     """One agent's folder, from which it shares notes and reads what its peers have shared. Threads and
     processes can use one at once.
     """
@@ -606,6 +606,32 @@ class Home(_calls.Handle, owns=_prototypes.Home):
             *_arguments.options(rotate=rotate, address=address, name=name),
         )
 
+    def trust_reference(
+        self,
+        policy: Policy,
+        key: PublicKey | None = None,
+        *,
+        rotate: bool = False,
+        address: StrPath | None = None,
+        name: str | None = None,
+    ) -> PeerStatus:
+        """Makes a peer of a receiver that runs the Python reference. It needs a name and a URL, and its key if
+        it also sends. It cannot take a withdrawal or an update.
+
+        - `rotate`: This peer is known, and has a new key.
+        - `address`: Where to deliver, if this machine reaches the peer by another folder or URL than its
+          card says.
+        - `name`: What to call the peer, if not what its card does.
+        """
+        return _calls.answer(
+            PeerStatus,
+            lib.home_trust_reference,
+            self._pointer,
+            _calls.pointer(policy, _prototypes.Policy, "policy"),
+            None if key is None else _calls.pointer(key, _prototypes.PublicKey, "key"),
+            *_arguments.options(rotate=rotate, address=address, name=name),
+        )
+
     def untrust(self, peer: str) -> tuple[ShareStatus, ...]:
         """Erases what a peer has shared here, takes no more from it, and withdraws what was shared with it."""
         return _calls.answer(
@@ -616,7 +642,7 @@ class Home(_calls.Handle, owns=_prototypes.Home):
         """Replaces its key, and gives the new fingerprint. Each peer must then trust its card again."""
         return _calls.fetch(lib.home_rotate_key, self._pointer).decode()
 
-    def propose(
+    def _propose_file(
         self,
         file: StrPath,
         *,
@@ -643,7 +669,7 @@ class Home(_calls.Handle, owns=_prototypes.Home):
             *_arguments.options(to=to, name=name, for_seconds=for_seconds, format=format, topic=topic),
         )
 
-    def propose_notes(
+    def _propose_notes(
         self,
         notes: Document,
         *,
@@ -674,7 +700,7 @@ class Home(_calls.Handle, owns=_prototypes.Home):
         """Gives the drafts that wait for approval."""
         return _calls.answer(tuple[Draft, ...], lib.home_drafts, self._pointer)
 
-    def approve(self, draft_id: str, ids: Iterable[str]) -> tuple[ShareStatus, ...]:
+    def _approve(self, draft_id: str, ids: Iterable[str]) -> tuple[ShareStatus, ...]:
         """Sends these items of a draft, in place of all that its share had. With none, it withdraws the share."""
         return _calls.answer(
             tuple[ShareStatus, ...],
@@ -704,16 +730,19 @@ class Home(_calls.Handle, owns=_prototypes.Home):
         """Takes the inbox, renews what is due, delivers what waits, and erases what has ended."""
         return _calls.answer(Synced, lib.home_sync, self._pointer)
 
-    def context(
+    def _context(
         self,
         *,
         senders: Iterable[str] | None = None,
+        lines: Iterable[str] | None = None,
         max_bytes: int | None = None,
         consumer: str | None = None,
     ) -> LiveContext:
         """Takes the inbox, and gives every live share as one block. Call it before each model call.
 
         - `senders`: Only what these peers have shared. A list that is given but empty selects nothing.
+        - `lines`: Only these shares, each by the `line` that `status` gives it. An empty list selects
+          nothing.
         - `max_bytes`: The most that the text may take, in bytes of UTF-8. Each share gets a fair part.
         - `consumer`: Who gets it, for the history; the home's name by default.
         """
@@ -721,7 +750,7 @@ class Home(_calls.Handle, owns=_prototypes.Home):
             LiveContext,
             lib.home_context,
             self._pointer,
-            *_arguments.options(senders=senders, max_bytes=max_bytes, consumer=consumer),
+            *_arguments.options(senders=senders, lines=lines, max_bytes=max_bytes, consumer=consumer),
         )
 
     def status(
@@ -864,6 +893,12 @@ class StoreOperations(_calls.Handle):
             lib.store_revoke_key,
             self._pointer,
             *_arguments.options(fingerprint=fingerprint, issuer=issuer, dry_run=dry_run),
+        )
+
+    def import_revocations(self, file: StrPath) -> Imported:
+        """Revokes every bond that a database of the Python reference has revoked."""
+        return _calls.answer(
+            Imported, lib.store_import_revocations, self._pointer, *_arguments.options(file=file)
         )
 
     def prune(self, *, dry_run: bool = False) -> Pruned:
