@@ -85,14 +85,23 @@ impl Home {
             lines.iter().any(is_ours) && (line.is_withdrawn || is_due(line, peer, now))
         })?;
         let last_sync = self.last_sync().and_then(|last| last.renewing_at());
-        let shares: Vec<_> = self.store.read(Access::default(), |ledger| {
-            let status = |sent| {
-                Ok(ShareStatus::of(&ledger.outbound(sent)?, &ledger.peer_of(sent)?, last_sync, ledger.now))
-            };
-            lines.iter().map(status).collect()
+        let (mut shares, mut missed) = (Vec::new(), None);
+        self.store.read(Access::default(), |ledger| {
+            for sent in lines {
+                let peer = ledger.peer_of(sent)?;
+                let share = ShareStatus::of(&ledger.outbound(sent)?, &peer, last_sync, ledger.now);
+                let is_missed = match share.state {
+                    ShareState::Delivered | ShareState::Withdrawn => false,
+                    ShareState::Withdrawing => true,
+                    ShareState::Waiting | ShareState::Lapsed => !is_url(&peer.address),
+                };
+                missed = missed.take().or_else(|| is_missed.then(|| share.to_string()));
+                shares.push(share);
+            }
+            Ok(())
         })?;
-        match shares.iter().find(|share| share.state == ShareState::Withdrawing || share.problem.is_some()) {
-            Some(share) => Err(Reason::Undelivered.because(format!("{share}")).with("shares", &shares)),
+        match missed {
+            Some(cause) => Err(Reason::Undelivered.because(cause).with("shares", &shares)),
             None => Ok(shares),
         }
     }

@@ -15,7 +15,7 @@ fn live_shares_carry_on_and_the_old_key_goes() {
     assert_eq!(text(&builder), first);
     assert_eq!(reason(builder.trust(planner.path(), &Default::default())), Reason::IssuerConflict);
     trust_new_key(&builder, &planner);
-    assert_eq!(status(&builder).peers[0].fingerprint, fingerprint);
+    assert_eq!(status(&builder).peers[0].fingerprint.unwrap(), fingerprint);
     for now in (NOW..NOW + 2 * HOUR).step_by(1000) {
         assert_eq!(text(&builder.at(now)), first);
         planner.at(now).sync().unwrap();

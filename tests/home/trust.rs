@@ -13,7 +13,10 @@ fn trust_shows_the_fingerprint_and_whether_it_can_deliver() {
     let (planner, builder) = (site.home("planner"), site.home("builder"));
     let peer = planner.trust(builder.path(), &Default::default()).unwrap();
     let theirs = status(&builder);
-    assert_eq!((peer.fingerprint, peer.address, peer.problem), (theirs.fingerprint, theirs.address, None));
+    assert_eq!(
+        (peer.fingerprint.unwrap(), peer.address, peer.problem),
+        (theirs.fingerprint, theirs.address, None)
+    );
     unmount(&builder);
     assert!(planner.trust(builder.path(), &Default::default()).unwrap().problem.is_some());
     assert_says(planner.trust(planner.path(), &Default::default()), "argument-invalid", &["own card"]);
@@ -44,7 +47,7 @@ fn a_known_name_with_another_key_needs_rotate_or_another_name() {
     let (site, planner, builder) = pair();
     let other = site.home_with("other", &InitOptions { name: Some(*builder.name()), ..Default::default() });
     assert_says(planner.trust(other.path(), &Default::default()), "issuer-conflict", &["rotate"]);
-    assert_eq!(status(&planner).peers[0].fingerprint, status(&builder).fingerprint);
+    assert_eq!(status(&planner).peers[0].fingerprint.unwrap(), status(&builder).fingerprint);
 
     let renamed = TrustOptions { name: Some("second".parse().unwrap()), ..Default::default() };
     planner.trust(other.path(), &renamed).unwrap();

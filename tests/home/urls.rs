@@ -44,7 +44,7 @@ fn a_share_its_renewal_and_its_withdrawal_are_carried() {
 fn a_failed_delivery_shows_and_goes_on_waiting() {
     let (_site, planner, builder) = waiting_pair();
     planner.delivered(&planner.outgoing().unwrap()[0].id, Some("503")).unwrap();
-    assert_eq!(status(&planner).shares[0].problem.as_deref(), Some("503"));
+    assert!(status(&planner).shares[0].problem.as_ref().unwrap().contains("503"));
     carry(&planner, &builder);
     assert_eq!(status(&planner).shares[0].problem, None);
 }
