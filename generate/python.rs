@@ -40,6 +40,10 @@ const FIELDS: [(&str, &str, &str); 3] = [
     ("Receipt", "reason", "Reason | None"),
 ];
 
+/// What the repr of a handle shows.
+const SHOWN: [(&str, &str); 2] =
+    [("Policy", r#"("policy_id", "audience", "purpose")"#), ("PublicKey", r#"("fingerprint",)"#)];
+
 const METHODS: &[(&str, &str)] = &[
     ("Packed", "def __bytes__(self) -> bytes:\n        return self.envelope"),
     ("Sealed", "def __bytes__(self) -> bytes:\n        return self.parcel"),
@@ -213,6 +217,7 @@ if TYPE_CHECKING:\n"
             None => writeln!(out, "class {name}(_calls.Handle, owns=_prototypes.{name}):\n{doc}"),
         }
         .unwrap();
+        out.extend(SHOWN.iter().filter(|it| it.0 == name).map(|it| format!("    _shown = {}\n", it.1)));
         for line in of(name).map(|operation| function(interface, operation, true)).collect::<String>().lines()
         {
             writeln!(out, "    {line}").unwrap();

@@ -139,6 +139,12 @@ def test_a_file_name_in_a_string_is_not_read(planner, builder, handoff):
     assert "as a path" in caught.value.message
 
 
+@pytest.mark.parametrize("notes", [None, 7, True])
+def test_a_value_that_is_no_notes_is_not_shared_as_its_json(planner, builder, notes):
+    with fails(Invalid, "argument-invalid"):
+        planner.propose(notes, to="builder", name="plan")
+
+
 def test_a_format_and_a_topic_reach_the_library(planner, builder, handoff):
     with fails(Invalid, "candidate-invalid"):
         planner.propose(handoff, to="builder", format="json")
@@ -298,6 +304,12 @@ def test_a_closed_home_says_so(planner):
     for use in (planner.context, planner.keep_fresh().__enter__, lambda: pickle.dumps(planner)):
         with fails(Invalid, "argument-invalid"):
             use()
+
+
+def test_a_homes_parts_say_what_they_are(planner, key):
+    assert repr(planner.policy()) == "<Policy policy_id='home' audience='planner' purpose='shared-notes'>"
+    assert key.public_key().fingerprint in repr(key.public_key())
+    assert repr(key) == "<PrivateKey>"
 
 
 def test_a_peer_with_a_url_is_served_by_hand_and_no_repr_shows_text(planner, tmp_path):

@@ -2,7 +2,7 @@
 
 import json
 from ctypes import string_at
-from typing import Any, NoReturn, Self, TypeVar
+from typing import Any, ClassVar, NoReturn, Self, TypeVar
 
 from . import _prototypes
 from ._abi import lib
@@ -80,6 +80,8 @@ class Handle:
     """Something that the library holds. It can be used from many threads at once."""
 
     _owned: Owned | None = None
+    _shown: ClassVar[tuple[str, ...]] = ()
+    """The properties that its repr has."""
 
     def __init_subclass__(cls, owns: type[Owned] | None = None) -> None:
         if owns:
@@ -115,7 +117,10 @@ class Handle:
         self.close()
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}, {'closed' if self._owned is None else 'open'}>"
+        if self._owned is None:
+            return f"<{type(self).__name__}, closed>"
+        shown = "".join(f" {name}={getattr(self, name)!r}" for name in self._shown)
+        return f"<{type(self).__name__}{shown}>"
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(f"a {type(self).__name__} cannot be pickled or copied; share it, or make another")

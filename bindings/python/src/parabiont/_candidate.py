@@ -6,6 +6,7 @@ from typing import Any, Self, TypeAlias
 
 from . import _prototypes
 from ._arguments import Document, as_json
+from ._errors import bad_argument
 from ._operations import CandidateOperations, Policy
 from ._types import NotesFormat
 
@@ -16,6 +17,8 @@ Notes: TypeAlias = Document | os.PathLike[str] | Iterable[Any]
 def content_of(notes: Notes) -> Document:
     if isinstance(notes, str | bytes | bytearray | memoryview | Mapping) or hasattr(notes, "__bytes__"):
         return notes  # type: ignore[return-value]
+    if not isinstance(notes, Iterable) and not hasattr(notes, "model_dump"):
+        raise bad_argument("notes", f"expected a Path, str, list or dict, not {type(notes).__name__}")
     return as_json(notes, "notes")
 
 

@@ -40,6 +40,8 @@ __all__ = [
 class Policy(_calls.Handle, owns=_prototypes.Policy):
     """What may travel, to whom and for how long: an axionorm/v0.1 policy."""
 
+    _shown = ("policy_id", "audience", "purpose")
+
     @classmethod
     def parse(cls, policy: Document) -> Self:
         """Reads a policy in YAML or JSON."""
@@ -250,6 +252,8 @@ class CandidateOperations(_calls.Handle):
 
 class PublicKey(_calls.Handle, owns=_prototypes.PublicKey):
     """An Ed25519 public key."""
+
+    _shown = ("fingerprint",)
 
     @classmethod
     def parse(cls, pem: Document) -> Self:
