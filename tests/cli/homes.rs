@@ -95,6 +95,7 @@ fn the_protocols_commands_take_their_policy_keys_and_store_from_a_home() {
     }
     assert!(desk.field(3, "list --home bilder", "message").contains("did you mean builder?"));
     assert!(desk.field(2, "context", "message").contains("PARABIONT_HOME"));
+    assert!(desk.command("schema").env("PARABIONT_HOME", "").output().unwrap().status.success());
 }
 
 #[test]

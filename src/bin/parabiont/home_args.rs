@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::builder::Resettable;
+use clap::builder::{OsStringValueParser, Resettable, TypedValueParser};
 use clap::{Arg, ArgAction, Args, Command};
 use parabiont::interface::{HOME_KEY, HOME_POLICY};
 use parabiont::{Home, Reason, Result};
@@ -18,8 +18,13 @@ pub struct HomeArg {
 impl HomeArg {
     pub fn open(&self) -> Result<Home> {
         let missing = || Reason::ArgumentInvalid.because("say which home, with --home DIR or PARABIONT_HOME");
-        Home::open_with(self.home.as_deref().ok_or_else(missing)?, with_password)
+        Home::open_with(self.home.as_deref().filter(|home| *home != "").ok_or_else(missing)?, with_password)
     }
+}
+
+/// Reads `--home`. It may be empty, since a variable that is set to nothing must not stop every command.
+pub fn folder() -> impl TypedValueParser<Value = PathBuf> {
+    OsStringValueParser::new().map(PathBuf::from)
 }
 
 /// The command, where a home stands in for each policy, key and store that it needs.

@@ -64,7 +64,8 @@ struct Cli {
     json: bool,
     /// The agent's home, which also gives any command the policy, keys and store that it needs
     #[cfg(feature = "store")]
-    #[arg(long, global = true, env = "PARABIONT_HOME", value_name = "DIR", display_order = 99)]
+    #[arg(long, global = true, env = "PARABIONT_HOME", hide_env_values = true)]
+    #[arg(value_name = "DIR", value_parser = home_args::folder(), display_order = 99)]
     home: Option<std::path::PathBuf>,
     #[command(subcommand)]
     command: Command,
@@ -171,7 +172,7 @@ fn parse() -> Result<parabiont::Result<Cli>, clap::Error> {
     #[cfg(feature = "store")]
     if matches.as_ref().is_err_and(|usage| usage.kind() == clap::error::ErrorKind::MissingRequiredArgument)
         && let Ok(partial) = Cli::command().ignore_errors(true).try_get_matches()
-        && let Some(home) = partial.get_one::<std::path::PathBuf>("home")
+        && let Some(home) = partial.get_one::<std::path::PathBuf>("home").filter(|home| *home != "")
     {
         let matches = home_args::with_defaults_of(home, Cli::command()).try_get_matches()?;
         let cli = Cli::from_arg_matches(&matches)?;

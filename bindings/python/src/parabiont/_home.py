@@ -90,17 +90,20 @@ class Home(HomeOperations, owns=_prototypes.Home):
         self,
         *,
         senders: str | Iterable[str] | None = None,
+        lines: str | Iterable[str] | None = None,
         max_bytes: int | None = None,
         consumer: str | None = None,
     ) -> LiveContext:
         """Takes the inbox, and gives every live share as one block, `text`. Call it before each model call.
 
         - `senders`: Only what these peers have shared. A list that is given but empty selects nothing.
+        - `lines`: Only these shares, each by the `line` that `status` gives it.
         - `max_bytes`: The most that the text may take, in bytes of UTF-8. Each share gets a fair part.
         - `consumer`: Who gets it, for the history; the home's name by default.
         """
         senders = None if senders is None else _several(senders)
-        return self._context(senders=senders, max_bytes=max_bytes, consumer=consumer)
+        lines = None if lines is None else _several(lines)
+        return self._context(senders=senders, lines=lines, max_bytes=max_bytes, consumer=consumer)
 
     def keep_fresh(self) -> Block[Self]:
         """For a `with` or `async with` block, during which a thread calls `sync` at once and then every second.
