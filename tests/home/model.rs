@@ -30,6 +30,9 @@ struct World {
     now: i64,
     skews: BTreeMap<&'static str, i64>,
     unmounted: BTreeSet<&'static str>,
+    /// The sender and the peer that are in focus, and the third home.
+    cast: [&'static str; 3],
+    share_name: &'static str,
     expected: Expected,
     /// How long each verb took when it last succeeded, so that kills land inside it on any machine.
     durations: BTreeMap<String, Duration>,
@@ -47,8 +50,10 @@ impl World {
             homes: [planner, builder, tester].map(|home| (home.name().to_string(), home)).into(),
             rng: fastrand::Rng::with_seed(seed),
             now: NOW,
-            skews: HOMES.map(|home| (home, 0)).into(),
+            skews: HOMES.into_iter().zip([100, 0, -100]).collect(),
             unmounted: BTreeSet::new(),
+            cast: HOMES,
+            share_name: "plan",
             expected: Expected::default(),
             durations: BTreeMap::new(),
             log: vec![format!("seed {seed}")],
@@ -56,29 +61,47 @@ impl World {
         }
     }
 
+    /// A random step or two. Faults show where steps touch the same share, so the focus seldom moves.
     fn step(&mut self) {
-        self.now += self.rng.choice([0, 0, 1, 20, 200, 1300]).unwrap();
-        let home = self.rng.choice(HOMES).unwrap();
+        self.now += self.rng.choice([0, 0, 0, 0, 1, 1, 20, 20, 200, 1300]).unwrap();
+        if self.rng.u8(..5) == 0 {
+            self.rng.shuffle(&mut self.cast);
+            self.share_name = self.rng.choice(["plan", "report"]).unwrap();
+        }
+        let ([sender, peer, _], anyone) = (self.cast, self.rng.choice(HOMES).unwrap());
         let trouble =
-            self.rng.choice([Trouble::None, Trouble::None, Trouble::Kill, Trouble::FullDisk]).unwrap();
+            self.rng.choice([Trouble::Kill, Trouble::FullDisk, Trouble::None, Trouble::None]).unwrap();
         match self.rng.u8(..100) {
-            0..40 => self.change_a_share(home, trouble),
-            40..52 => drop(self.call(home, "sync", trouble)),
-            52..72 => self.read(home, trouble),
-            72..80 => self.check_files(home),
-            80..88 => self.race_with_watchers(home),
-            88..93 => {
-                self.skews.insert(home, self.rng.choice([-MAX_SKEW, -100, -20, 0, 20, MAX_SKEW]).unwrap());
+            0..25 => self.change_the_share(trouble),
+            25..45 => {
+                self.change_the_share(Trouble::None);
+                self.check_files(sender);
+                self.check_files(peer);
             }
-            93..99 => self.toggle_inbox(home),
-            _ => self.lose_inbox(home),
+            45..50 => {
+                self.change_the_share(Trouble::None);
+                self.lose_inbox(peer);
+                self.read(peer, trouble);
+            }
+            50..57 => {
+                self.toggle_inbox(peer);
+                self.change_the_share(Trouble::None);
+                self.toggle_inbox(peer);
+            }
+            57..67 => drop(self.call(anyone, "sync", trouble)),
+            67..80 => self.read(peer, trouble),
+            80..85 => self.check_files(anyone),
+            85..91 => self.race_with_watchers(),
+            91..97 => {
+                self.skews.insert(anyone, self.rng.choice([-MAX_SKEW, -100, -20, 0, 100, MAX_SKEW]).unwrap());
+            }
+            _ => self.toggle_inbox(anyone),
         }
     }
 
-    fn change_a_share(&mut self, sender: &'static str, trouble: Trouble) {
-        let share @ (_, name) = (sender, self.rng.choice(["plan", "report"]).unwrap());
-        let peers: Vec<_> = HOMES.into_iter().filter(|&home| home != sender).collect();
-        let peer = peers[self.rng.usize(..2)];
+    fn change_the_share(&mut self, trouble: Trouble) {
+        let ([sender, peer, _], name) = (self.cast, self.share_name);
+        let share = (sender, name);
         if self.rng.u8(..3) > 0 {
             let note = self.expected.new_note(share);
             let answer = self.call(sender, &format!("share {name} {note} {peer}"), trouble);
@@ -114,13 +137,13 @@ impl World {
     }
 
     /// Changes a share and reads it, while every home syncs over and over through a handle of its own.
-    fn race_with_watchers(&mut self, sender: &'static str) {
+    fn race_with_watchers(&mut self) {
         self.now += HOUR / 3;
         self.log.push("watchers start".into());
         let (watchers, stop) = (HOMES.map(|home| self.reopen(home)), &AtomicBool::new(false));
         std::thread::scope(|scope| {
             let racing = scope.spawn(|| {
-                self.change_a_share(sender, Trouble::None);
+                self.change_the_share(Trouble::None);
                 HOMES.into_iter().for_each(|home| self.read(home, Trouble::None));
             });
             for watcher in &watchers {
@@ -167,7 +190,7 @@ impl World {
         if let Some(&home) = self.unmounted.first() {
             self.toggle_inbox(home);
         }
-        self.skews.values_mut().for_each(|skew| *skew = 0);
+        let skews = std::mem::replace(&mut self.skews, HOMES.map(|home| (home, 0)).into());
         self.now += HOUR / 3 + MAX_SKEW;
         for home in HOMES {
             let answer = self.call(home, "sync", Trouble::None);
@@ -178,6 +201,7 @@ impl World {
             self.must(self.expected.check_is_current(home, &text(&self.reopen(home))));
             self.homes[home].store().verify_history(None).unwrap();
         }
+        self.skews = skews;
     }
 
     /// Gives the answer, which is null if the call was killed first.
@@ -228,7 +252,7 @@ impl World {
 
 fn run(first_seed: u64) {
     let is_long = std::env::var_os("STRESS").is_some_and(|length| length == "long");
-    let (seeds, steps) = if is_long { (10, 400) } else { (1, 200) };
+    let (seeds, steps) = if is_long { (8, 400) } else { (1, 150) };
     let mut counts = BTreeMap::<String, usize>::new();
     for seed in first_seed..first_seed + seeds {
         let mut world = World::new(seed);
