@@ -1143,7 +1143,8 @@ parabiont_status parabiont_home_rotate_key(const parabiont_home *home,
 // - for_seconds? (integer) How long the approval lasts: 30 days at most. By default 8 hours, or as
 //   long as the last one did.
 // - format? (NotesFormat) How the notes are written. By default a file's extension says.
-// - topic? (string) The topic of the items that name none; `notes` by default.
+// - topic? (string) The topic of the items that name none. By default it is the share's last one, or
+//   else `notes`.
 PARABIONT_MUST_USE
 parabiont_status parabiont_home_propose(const parabiont_home *home,
                                         const char *file,
@@ -1164,7 +1165,8 @@ parabiont_status parabiont_home_propose(const parabiont_home *home,
 // - for_seconds? (integer) How long the approval lasts: 30 days at most. By default 8 hours, or as
 //   long as the last one did.
 // - format? (NotesFormat) How the notes are written. By default a file's extension says.
-// - topic? (string) The topic of the items that name none; `notes` by default.
+// - topic? (string) The topic of the items that name none. By default it is the share's last one, or
+//   else `notes`.
 PARABIONT_MUST_USE
 parabiont_status parabiont_home_propose_notes(const parabiont_home *home,
                                               const char *notes,
@@ -2244,7 +2246,7 @@ parabiont_status parabiont_receiver_accept_batch(const parabiont_receiver *recei
 // - lapses_at (integer) When the peer's copy lapses, if nothing more is sent.
 // - ends_at (integer) When its approval ends.
 // - will_lapse (boolean) Whether it will lapse before then, because nothing is renewing it.
-// - problem (string or null) Why the last delivery failed.
+// - problem (string or null) Why the last delivery failed, or why a sync withdrew it.
 //
 // DraftItem: An item of a draft.
 // - id (string) Unique within the capsule.
@@ -2280,6 +2282,7 @@ parabiont_status parabiont_receiver_accept_batch(const parabiont_receiver *recei
 // Synced: What a sync did.
 // - taken (integer) How many files it took from the inbox.
 // - renewed (integer) How many shares it renewed, counting each peer.
+// - withdrawn (integer) How many it withdrew, because the policies no longer allow any of their items.
 // - delivered (integer) How many deliveries it made.
 // - erased (integer) How many texts it erased.
 //

@@ -1005,7 +1005,7 @@ type ShareStatus struct {
 	EndsAt time.Time `json:"ends_at"`
 	// Whether it will lapse before then, because nothing is renewing it.
 	WillLapse bool `json:"will_lapse"`
-	// Why the last delivery failed.
+	// Why the last delivery failed, or why a sync withdrew it.
 	Problem string `json:"problem"`
 }
 
@@ -1019,7 +1019,7 @@ type ShareOptions struct {
 	For time.Duration `json:"for_seconds,omitempty"`
 	// How the notes are written. By default a file's extension says.
 	Format NotesFormat `json:"format,omitempty"`
-	// The topic of the items that name none; `notes` by default.
+	// The topic of the items that name none. By default it is the share's last one, or else `notes`.
 	Topic string `json:"topic,omitempty"`
 }
 
@@ -1094,6 +1094,8 @@ type Synced struct {
 	Taken int `json:"taken"`
 	// How many shares it renewed, counting each peer.
 	Renewed int `json:"renewed"`
+	// How many it withdrew, because the policies no longer allow any of their items.
+	Withdrawn int `json:"withdrawn"`
 	// How many deliveries it made.
 	Delivered int `json:"delivered"`
 	// How many texts it erased.

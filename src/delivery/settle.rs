@@ -13,9 +13,10 @@ use super::owner::check_owner;
 use super::prune::is_spent;
 use super::publish::{read_regular, unavailable};
 use super::receive::{Drain, Fate};
-use crate::context::BondId;
+use crate::context::{BondId, Tag};
 use crate::engine::PATIENCE;
 use crate::error::{Class, Error, Reason, Result};
+use crate::ledger::Line;
 use crate::objects::SignedObject;
 use crate::receiver::{Acceptance, Arrival, Receiver};
 use crate::store::Access;
@@ -94,9 +95,11 @@ impl Receiver {
         for file in &refused {
             settled.accepted += usize::from(self.retry_refused(file)?);
         }
+        // Whoever could forge such a notice could also remove the files that it names.
+        let withdrawn: Vec<_> = refused.iter().filter_map(|file| notice_in(file)).collect();
         let now = self.verifier().now();
         for file in refused.into_iter().chain(staged).chain(staying.iter().map(|name| folder.join(name))) {
-            if is_spent(&file, now) || self.holds_ended_text(&file)? {
+            if is_spent(&file, now) || self.holds_ended_text(&file, &withdrawn)? {
                 remove(&file)?;
             }
         }
@@ -157,15 +160,16 @@ impl Receiver {
         }
     }
 
-    /// Whether a file holds a capsule whose line has been closed, or has had a later text.
-    fn holds_ended_text(&self, file: &Path) -> Result<bool> {
+    /// Whether a file holds a capsule whose line has been closed, has had a later text, or is named by a refused notice.
+    fn holds_ended_text(&self, file: &Path, withdrawn: &[Tag]) -> Result<bool> {
         let read = read_regular(file).ok().flatten();
         let Some(id) = read.and_then(|(bytes, _)| capsule_id(&bytes)) else { return Ok(false) };
         self.store().read(Access::default(), |ledger| {
-            Ok(ledger.line_of(&id)?.is_some_and(|line| {
+            let has_ended = |line: Line| {
                 line.mark.closed.is_some()
                     || line.mark.floor.is_some_and(|floor| line.position.revision < floor.revision)
-            }))
+            };
+            Ok(withdrawn.contains(&id.tag()) || ledger.line_of(&id)?.is_some_and(has_ended))
         })
     }
 }
@@ -191,6 +195,14 @@ fn capsule_id(bytes: &[u8]) -> Option<BondId> {
     let mut words =
         text.split('"').skip_while(|word| *word != "capsule").skip_while(|word| *word != "bond_id");
     words.nth(2)?.parse().ok()
+}
+
+/// The line that a file withdraws, if it is a notice.
+fn notice_in(file: &Path) -> Option<Tag> {
+    match SignedObject::parse(&read_regular(file).ok()??.0).ok()? {
+        SignedObject::Notice(notice) => Some(notice.body.line.tag()),
+        _ => None,
+    }
 }
 
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {

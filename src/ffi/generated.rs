@@ -1351,7 +1351,8 @@ pub unsafe extern "C" fn parabiont_home_rotate_key(
 /// - for_seconds? (integer) How long the approval lasts: 30 days at most. By default 8 hours, or as
 ///   long as the last one did.
 /// - format? (NotesFormat) How the notes are written. By default a file's extension says.
-/// - topic? (string) The topic of the items that name none; `notes` by default.
+/// - topic? (string) The topic of the items that name none. By default it is the share's last one, or
+///   else `notes`.
 #[cfg(feature = "store")]
 #[unsafe(no_mangle)]
 #[must_use]
@@ -1381,7 +1382,8 @@ pub unsafe extern "C" fn parabiont_home_propose(
 /// - for_seconds? (integer) How long the approval lasts: 30 days at most. By default 8 hours, or as
 ///   long as the last one did.
 /// - format? (NotesFormat) How the notes are written. By default a file's extension says.
-/// - topic? (string) The topic of the items that name none; `notes` by default.
+/// - topic? (string) The topic of the items that name none. By default it is the share's last one, or
+///   else `notes`.
 #[cfg(feature = "store")]
 #[unsafe(no_mangle)]
 #[must_use]

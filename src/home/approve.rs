@@ -62,7 +62,8 @@ impl Home {
                 "no draft {draft_id:.32} waits; it was approved, replaced or withdrawn, or is over a day old"
             )));
         };
-        let (kept, Proposal { name, to, seconds, source, .. }) = (Kept::of(ledger, &record)?, proposal);
+        let (kept, Proposal { name, to, seconds, source, topic, .. }) =
+            (Kept::of(ledger, &record)?, proposal);
         let mut items = kept.items()?;
         let is_known = |id: &ItemId| {
             items.iter().any(|it| it.item.id == *id) || kept.withheld.iter().any(|it| it.withheld.id == *id)
@@ -96,6 +97,8 @@ impl Home {
                     revision: 0,
                     items: items.len(),
                     source: source.clone(),
+                    topic,
+                    is_disallowed: false,
                     seconds,
                     until: ledger.now + i64::from(seconds),
                     terms: terms(&keys.present, own, peer),

@@ -34,7 +34,7 @@ pub struct ShareOptions {
     pub for_seconds: Option<u32>,
     /// How the notes are written. By default a file's extension says.
     pub format: Option<NotesFormat>,
-    /// The topic of the items that name none; `notes` by default.
+    /// The topic of the items that name none. By default it is the share's last one, or else `notes`.
     pub topic: Option<Name>,
 }
 
@@ -104,6 +104,18 @@ impl Kept {
 
     pub fn withholds(&self, id: &ItemId, peer: Name) -> bool {
         self.withheld.iter().any(|it| it.withheld.id == *id && it.peer == Some(peer))
+    }
+
+    /// Fails if the policies hold every one of so many items back from a peer.
+    fn check_has_some_for(&self, peer: Name, items: usize) -> Result<()> {
+        let stops: Vec<_> = self.withheld.iter().filter(|it| it.peer.is_none_or(|by| by == peer)).collect();
+        let Some(first) = stops.first().filter(|_| stops.len() == items) else { return Ok(()) };
+        let (whose, Withheld { id, advice, .. }) =
+            (first.peer.map_or("this home".into(), |by| by.to_string()), &first.withheld);
+        let message = format!(
+            "every item is withheld from {peer}; the policy of {whose} stops {id}, for one, because {advice}"
+        );
+        Err(Reason::NothingToPack.because(message).with("withheld", &self.withheld))
     }
 
     /// Sorts the items into those that some peer may have and those that a policy holds back.
@@ -176,30 +188,19 @@ impl Home {
             )));
         }
 
+        let topic = options.topic.or(holders.last().and_then(|sent| sent.topic));
         let is_blank =
             read::text(notes, usize::MAX, Reason::CandidateInvalid).is_ok_and(|it| it.trim().is_empty());
         let candidate = if is_blank && !holders.is_empty() {
             Candidate::new(Vec::new(), NotesReport::default())
         } else {
             let strictest = own.with_sizes_and_labels_for(peers.iter().map(|(_, policy)| policy));
-            Candidate::from_notes(
-                notes,
-                &strictest,
-                &NotesOptions { format: options.format, topic: options.topic },
-            )
-            .map_err(|error| file.iter().fold(error, |error, file| error.about(file.display())))?
+            Candidate::from_notes(notes, &strictest, &NotesOptions { format: options.format, topic })
+                .map_err(|error| file.iter().fold(error, |error, file| error.about(file.display())))?
         };
         let kept = Kept::judge(&candidate, &own, &peers);
-        if let Some(first) = kept.withheld.first().filter(|_| kept.candidate.is_none() && holders.is_empty())
-        {
-            let whose = first.peer.map_or("this home".into(), |peer| peer.to_string());
-            let Withheld { id, advice, .. } = &first.withheld;
-            return Err(Reason::NothingToPack
-                .because(format!(
-                    "every item is withheld; the policy of {whose} stops {id}, for one, because {advice}"
-                ))
-                .with("withheld", &kept.withheld));
-        }
+        let mut newcomers = peers.iter().filter(|(peer, _)| holders.iter().all(|sent| sent.peer != *peer));
+        newcomers.try_for_each(|(peer, _)| kept.check_has_some_for(*peer, candidate.items().len()))?;
 
         let seconds =
             options.for_seconds.or(holders.last().map(|sent| sent.seconds)).unwrap_or(DEFAULT_SECONDS);
@@ -214,7 +215,8 @@ impl Home {
                 }
             }
             let to = peers.iter().map(|(name, _)| *name).collect();
-            let proposal = Proposal { name, to, seconds, source, expires_at: ledger.now + DRAFT_SECONDS };
+            let proposal =
+                Proposal { name, to, seconds, source, topic, expires_at: ledger.now + DRAFT_SECONDS };
             ledger.end_draft(name)?;
             let record = ledger.append(Fact::Drafted(proposal.clone()))?;
             ledger.keep(record.seq, serde_json::to_vec(&kept).expect("a draft is JSON"));

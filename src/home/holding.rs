@@ -32,7 +32,9 @@ impl Home {
         let ids = self.store.read(Access::page(), |ledger| {
             let mut ids = Vec::new();
             for held in ledger.held_lines()? {
-                if ledger.now < held.lease().expires_at && is_wanted(&ledger.issuer_of(&held.admission.key)?)
+                if ledger.now < held.lease().expires_at
+                    && !ledger.is_from_before_a_loss(&held)?
+                    && is_wanted(&ledger.issuer_of(&held.admission.key)?)
                 {
                     ids.push(held.lease().bond_id);
                 }

@@ -73,7 +73,9 @@ pub(super) fn revise(
 ) -> Result<()> {
     let mut bond_id = sent.line;
     if let Some(previous) = previous {
-        let position = position_of(&previous.sent).updated(ledger.now)?;
+        // Quick updates run ahead of the clock, so this one must also get past those that were forgotten.
+        let position =
+            position_of(&previous.sent).updated(ledger.forgotten_leases_end()?.unwrap_or(ledger.now))?;
         (bond_id, sent.revision) = (position.new_id()?, position.revision);
         ledger.erase(previous.record.seq);
         ledger.changes.scrub = true;

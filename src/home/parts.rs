@@ -39,7 +39,7 @@ impl Draft {
     #[doc(hidden)]
     pub fn still_waits(&self, cause: &str) -> Error {
         let message = format!(
-            "{cause}, so nothing was sent, and the draft waits; run `parabiont approve {}` in a terminal, or with --approve-all",
+            "{cause}, so nothing was sent, and the draft waits; `parabiont approve {}` asks on a terminal, and with --approve-all sends it",
             self.name
         );
         Reason::NotApproved.because(message).with("draft", self.id.as_str()).with("name", self.name)

@@ -62,7 +62,8 @@ impl PeerStatus {
 impl Home {
     /// Makes a peer of the home whose `card.json` this is: its shares are taken, and it can be shared with.
     ///
-    /// Trusting a card again brings in its new policy. What the peer had sent before is taken now.
+    /// Trusting a card again brings in its new policy. What the peer had sent before is taken now, and what
+    /// waits for it is delivered.
     pub fn trust(&self, card_file: impl AsRef<Path>, options: &TrustOptions) -> Result<PeerStatus> {
         let file = card_file.as_ref();
         let file = if file.is_dir() { &file.join(CARD) } else { file };
@@ -92,7 +93,12 @@ impl Home {
             }
             if let Some(known) = peers.extract_if(.., |known| known.name == peer.name).next() {
                 let old_keys = replaced_keys(ledger, &known, &peer, options.rotate)?;
-                peer.keys.extend(old_keys);
+                if known.home_id == peer.home_id {
+                    peer.keys.extend(old_keys);
+                } else {
+                    // A home that was made anew could never withdraw what the old one had shared.
+                    erase_held_from(ledger, peer.name)?;
+                }
             }
             // The reference has one policy, for what it sends too.
             if peer.home_id.is_none() && !peer.keys.is_empty() {
@@ -106,6 +112,9 @@ impl Home {
         };
         self.store.write(Access::default(), record)?;
         self.take_inbox(&*self.current()?)?;
+        // A withdrawal may have been waiting for this address.
+        self.renew_all()?;
+        self.deliver()?;
         Ok(PeerStatus::of(&peer))
     }
 
@@ -117,18 +126,13 @@ impl Home {
             let peers = ledger.peers()?;
             let name = peer_among(peer, &peers.iter().map(|it| it.name).collect::<Vec<_>>())?;
             let peer = peers.into_iter().find(|it| it.name == name).expect("it is among them");
-            for held in ledger.held_lines()? {
-                if ledger.issuer_of(&held.admission.key)? == name.into() {
-                    ledger.erase_text(&held)?;
-                }
-            }
+            erase_held_from(ledger, name)?;
             for (draft, _) in ledger.drafts()?.into_iter().filter(|(draft, _)| draft.to.contains(&name)) {
                 ledger.end_draft(draft.name)?;
             }
             let lines: Vec<_> = ledger.open_lines()?.into_iter().filter(|it| it.sent.peer == name).collect();
             let keys = self.signing_keys(ledger)?;
             lines.iter().try_for_each(|line| close(ledger, line, &keys))?;
-            ledger.changes.scrub = true;
             ledger.append(Fact::Untrusted(peer.clone()))?;
             Ok((peer, ledger.named_policies()?, lines.into_iter().map(|line| line.sent).collect::<Vec<_>>()))
         };
@@ -139,6 +143,16 @@ impl Home {
         let withdrawn = self.send_now(&lines);
         discarded.and(withdrawn)
     }
+}
+
+fn erase_held_from(ledger: &mut Ledger<'_>, peer: Name) -> Result<()> {
+    ledger.changes.scrub = true;
+    for held in ledger.held_lines()? {
+        if ledger.issuer_of(&held.admission.key)? == peer.into() {
+            ledger.erase_text(&held)?;
+        }
+    }
+    Ok(())
 }
 
 fn peer_of(card: &[u8], options: &TrustOptions) -> Result<Peer> {

@@ -42,7 +42,7 @@ pub struct ShareStatus {
     pub ends_at: i64,
     /// Whether it will lapse before then, because nothing is renewing it.
     pub will_lapse: bool,
-    /// Why the last delivery failed.
+    /// Why the last delivery failed, or why a sync withdrew it.
     pub problem: Option<String>,
 }
 
@@ -71,7 +71,9 @@ impl ShareStatus {
             ends_at: sent.until,
             will_lapse: !is_withdrawn && lapses_at < sent.until && !is_renewed,
             problem: match state {
-                ShareState::Withdrawn => None,
+                ShareState::Withdrawn => {
+                    sent.is_disallowed.then(|| "a changed policy allowed none of its items".into())
+                }
                 ShareState::Withdrawing if !peer.takes_notices() => {
                     Some("it runs the Python reference, which cannot take one".into())
                 }

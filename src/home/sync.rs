@@ -34,6 +34,8 @@ pub struct Synced {
     pub taken: usize,
     /// How many shares it renewed, counting each peer.
     pub renewed: usize,
+    /// How many it withdrew, because the policies no longer allow any of their items.
+    pub withdrawn: usize,
     /// How many deliveries it made.
     pub delivered: usize,
     /// How many texts it erased.
@@ -67,7 +69,7 @@ impl Home {
         let erased = self.erase_ended();
         let synced = (|| {
             let (taken, renewed, round, erased) = (taken?.accepted, renewed?, round?, erased?);
-            round.failure.map_or(Ok(Synced { taken, renewed, delivered: round.delivered, erased }), Err)
+            round.failure.map_or(Ok(Synced { taken, delivered: round.delivered, erased, ..renewed }), Err)
         })();
         let noted = self.note_sync(synced.as_ref().err(), could_renew);
         synced.and_then(|synced| noted.map(|()| synced))
@@ -90,7 +92,7 @@ impl Home {
         write(&self.path().join(LAST_SYNC), serde_json::json!(latest).to_string().as_bytes())
     }
 
-    pub(super) fn renew_all(&self) -> Result<usize> {
+    pub(super) fn renew_all(&self) -> Result<Synced> {
         let own = self.policy()?;
         let due = self.store.read(Access::page(), |ledger| {
             let (key, mut due) = (self.key()?, Vec::new());
@@ -102,19 +104,21 @@ impl Home {
             }
             Ok(due)
         })?;
-        let mut renewed = 0;
+        let mut synced = Synced::default();
         for batch in due.chunks(BATCH_LINES) {
             let record = |ledger: &mut Ledger<'_>| {
                 let keys = self.signing_keys(ledger)?;
                 for sent in batch {
                     let line = ledger.outbound(sent)?;
-                    renewed += usize::from(line.is_live(ledger.now) && refresh(ledger, &line, &own, &keys)?);
+                    if line.is_live(ledger.now) {
+                        refresh(ledger, line, &own, &keys, &mut synced)?;
+                    }
                 }
                 Ok(())
             };
             self.store.write(Access::default(), record)?;
         }
-        Ok(renewed)
+        Ok(synced)
     }
 
     fn erase_ended(&self) -> Result<u64> {
@@ -154,21 +158,30 @@ impl Home {
     }
 }
 
-/// Gives a live line a new lease if it needs one, and says whether it did.
-fn refresh(ledger: &mut Ledger<'_>, line: &Outbound, own: &Policy, keys: &SigningKeys) -> Result<bool> {
+/// Gives a live line a new lease if it needs one, and counts what it did.
+fn refresh(
+    ledger: &mut Ledger<'_>,
+    mut line: Outbound,
+    own: &Policy,
+    keys: &SigningKeys,
+    synced: &mut Synced,
+) -> Result<()> {
     let peer = ledger.peer_of(&line.sent)?;
     let (theirs, terms) = (Policy::parse(&peer.policy)?, terms(&keys.present, own, &peer));
-    if terms == line.sent.terms {
-        return if is_renewal_due(line, ledger.now) {
-            renew(ledger, line, &theirs).map(|()| true)
-        } else {
-            Ok(false)
-        };
+    if terms != line.sent.terms {
+        // What a policy no longer allows stops travelling now.
+        let items = allowed(items_of(ledger, &line)?, own, &theirs);
+        if items.is_empty() {
+            line.sent.is_disallowed = true;
+            synced.withdrawn += 1;
+            return close(ledger, &line, keys);
+        }
+        revise(ledger, Some(&line), Sent { terms, ..line.sent.clone() }, items, &theirs)?;
+    } else if is_renewal_due(&line, ledger.now) {
+        renew(ledger, &line, &theirs)?;
+    } else {
+        return Ok(());
     }
-    // What a policy no longer allows stops travelling now.
-    match allowed(items_of(ledger, line)?, own, &theirs) {
-        items if items.is_empty() => close(ledger, line, keys),
-        items => revise(ledger, Some(line), Sent { terms, ..line.sent.clone() }, items, &theirs),
-    }
-    .map(|()| true)
+    synced.renewed += 1;
+    Ok(())
 }

@@ -4,6 +4,7 @@ use super::handle::Home;
 use super::lines::close;
 use super::names::suggestion;
 use super::shares::ShareStatus;
+use crate::clock::format_time;
 use crate::context::Name;
 use crate::error::{Error, Reason, Result};
 use crate::ledger::{Ledger, Outbound};
@@ -37,9 +38,16 @@ impl Home {
             let mut reported: Vec<_> =
                 worth_reporting(&lines, ledger.now).map(|line| line.sent.clone()).collect();
             reported.sort_by_key(|sent| sent.peer);
-            Ok(reported)
+            Ok((reported, ledger.forgotten_leases_end()?))
         };
-        self.send_now(&self.store.write(Access::default(), record)?.value)
+        let (lines, forgotten_leases_end) = self.store.write(Access::default(), record)?.value;
+        let shares = self.send_now(&lines)?;
+        let Some(end) = forgotten_leases_end else { return Ok(shares) };
+        let message = format!(
+            "{name} is withdrawn as far as this home knows, but its store was lost; what it shared after its backup can be read until {}",
+            format_time(end)
+        );
+        Err(Reason::Undelivered.because(message).with("shares", shares))
     }
 }
 

@@ -51,7 +51,10 @@ facts! {
     Moving { successor: String, service: Service } = "moving", read by "move, and every other call, which then answers unknown";
     Retired { successor: String, #[serde(skip_serializing_if = "Option::is_none")] service: Option<Service> }
         = "retired", read by "every call, which then answers unknown";
-    Restored { backup: Head, carried: u64, unreadable: u64 } = "restored", read by "history";
+    Restored {
+        backup: Head, carried: u64, unreadable: u64,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")] store_was_lost: bool
+    } = "restored", read by "history, and a home, which cannot vouch for what came after the backup";
     Renumbered { decision_ref: String, now_at: i64 } = "renumbered", read by "every call that takes a decision's reference";
     Pruned { through: i64, erased: u64 } = "pruned", read by "read, to tell erased text from lost text";
 
@@ -371,6 +374,7 @@ impl Fact {
             | Self::Moving { .. }
             | Self::Retired { .. } => Subject::store(),
             Self::Pruned { .. } => Subject::prune(),
+            Self::Restored { store_was_lost: true, .. } => Subject::loss(),
             Self::Renumbered { decision_ref, .. } => Subject::renumbered(decision_ref),
             Self::KeyBound { key, .. } | Self::KeyRevoked { key, .. } => Subject::key(key),
             Self::Accepted(admission) | Self::Carried(admission) => match admission.placement {
@@ -421,7 +425,7 @@ impl Fact {
             Self::Lapsed { .. } => Subject::lapses(),
             // A start without identity must not use up the evidence of how the last run ended.
             Self::NodeStarted { run: None, .. }
-            | Self::Restored { .. }
+            | Self::Restored { store_was_lost: false, .. }
             | Self::HandedOver { .. }
             | Self::WindowProbed { .. }
             | Self::Reattested { .. } => return None,

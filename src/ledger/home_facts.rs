@@ -33,6 +33,7 @@ pub(crate) struct Proposal {
     pub seconds: u32,
     /// The file that the notes came from.
     pub source: Option<String>,
+    pub topic: Option<Name>,
     pub expires_at: i64,
 }
 
@@ -46,6 +47,10 @@ pub(crate) struct Sent {
     pub revision: u32,
     pub items: usize,
     pub source: Option<String>,
+    /// The topic that its notes were given, which an update keeps.
+    pub topic: Option<Name>,
+    /// Whether it was withdrawn because the policies no longer allowed any of it.
+    pub is_disallowed: bool,
     /// How long an approval lasts, and when this one ends.
     pub seconds: u32,
     pub until: i64,

@@ -15,6 +15,8 @@ use crate::error::Result;
 /// How long after the last lease a notice that was never delivered is still tried, for the peer to erase by.
 const NOTICE_KEPT_SECONDS: i64 = 7 * 24 * 3600;
 
+const LONGEST_LEASE_SECONDS: i64 = 3600;
+
 /// A line that this home sends.
 #[derive(Clone)]
 pub(crate) struct Outbound {
@@ -134,6 +136,17 @@ impl Ledger<'_> {
     /// The current capsule of each received line that is open and has its text. Its lease may have ended.
     pub fn held_lines(&mut self) -> Result<Vec<Bonded>> {
         self.records_with_text()?.iter().filter_map(|record| self.open_beside(record).transpose()).collect()
+    }
+
+    /// Whether a line was last heard of before the store was lost. Its withdrawal may have been lost too.
+    pub fn is_from_before_a_loss(&mut self, held: &Bonded) -> Result<bool> {
+        Ok(self.record(Subject::loss())?.is_some_and(|loss| held.decision.seq < loss.seq))
+    }
+
+    /// If the store has lately been lost and restored, when the last lease that it has forgotten must have ended.
+    pub fn forgotten_leases_end(&mut self) -> Result<Option<i64>> {
+        let span = self.record(Subject::loss())?.map(|loss| loss.at..loss.at + LONGEST_LEASE_SECONDS);
+        Ok(span.filter(|span| span.contains(&self.now)).map(|span| span.end))
     }
 
     /// The lines that had lapsed when their text was erased.

@@ -176,6 +176,7 @@ fn outranks(new: &Fact, known: &Fact) -> bool {
         Withdrawn(_) => matches!(known, Shared(_)),
         Used(usage) => matches!(known, Used(before) if usage.revision > before.revision),
         // Any change of these is news.
+        Restored { backup, .. } => !matches!(known, Restored { backup: before, .. } if backup == before),
         Trusted(peer) => !matches!(known, Trusted(before) if peer == before),
         Untrusted(_) => matches!(known, Trusted(_)),
         Drafted(proposal) => !matches!(known, Drafted(before) if proposal == before),
@@ -196,7 +197,7 @@ fn outranks(new: &Fact, known: &Fact) -> bool {
         | WindowOpened(_)
         | Related { .. } => false,
         // These have no subject, and so nothing to replace.
-        Restored { .. } | HandedOver { .. } | WindowProbed { .. } | Reattested { .. } => false,
+        HandedOver { .. } | WindowProbed { .. } | Reattested { .. } => false,
         // `merge` has a rule of its own for each of these.
         Created { .. }
         | Adopted { .. }

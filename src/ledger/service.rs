@@ -74,7 +74,7 @@ impl Ledger<'_> {
         }
     }
 
-    /// Tail a copy's history with the retirement that the store itself has yet to record.
+    /// Ends a copy's history with the retirement that the store itself has yet to record.
     pub fn retire(&mut self, successor: &str) -> Result<Record> {
         if let Some(Fact::Moving { successor, service }) = self.fact(Subject::store())? {
             self.append(Fact::Retired { successor, service: Some(service) })?;

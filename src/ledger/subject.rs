@@ -25,6 +25,7 @@ macro_rules! subjects {
 subjects! {
     store() in "store";
     prune() in "prune";
+    loss() in "loss";
     key(key: Digest) in "key";
     line(tag: Tag) in "line";
     admission(tag: Tag) in "bond";

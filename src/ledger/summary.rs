@@ -19,7 +19,7 @@ impl Record {
             }
             Fact::InService(_) if self.seq == 1 => "store created".into(),
             Fact::InService(service) => format!("store in service, with format {}", service.format),
-            Fact::Restored { backup, carried, unreadable } => {
+            Fact::Restored { backup, carried, unreadable, .. } => {
                 format!(
                     "restored from a backup that ends at record {}; {carried} later records carried over, {unreadable} unreadable",
                     backup.seq
@@ -167,7 +167,8 @@ impl Record {
             Fact::DraftEnded { name } => format!("erased the draft of {name}"),
             Fact::Shared(Sent { name, peer, line, items, until, .. }) => {
                 format!(
-                    "shared {name} with {peer}: {items} items, until {} (line {line})",
+                    "shared {name} with {peer}: {items} item{}, until {} (line {line})",
+                    if *items == 1 { "" } else { "s" },
                     format_time(*until)
                 )
             }

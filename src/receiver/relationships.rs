@@ -51,7 +51,7 @@ impl Receiver {
         }
     }
 
-    /// Tail a relationship at once, unilaterally, erases its bonds, and returns the signed ending.
+    /// Ends a relationship at once, unilaterally, erases its bonds, and returns the signed ending.
     ///
     /// The peer can accept that, or countersign it so that both have ended it together.
     pub fn end_relationship(&self, id: &RelationshipId) -> Result<String> {

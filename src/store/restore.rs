@@ -67,8 +67,8 @@ impl Store {
             if is_foreign {
                 staged.store.succeed(&live, rows)?;
             }
-            let Restored { carried, unreadable, .. } = restored;
-            let fact = Fact::Restored { backup, carried, unreadable };
+            let Restored { carried, unreadable, had_live_store, .. } = restored;
+            let fact = Fact::Restored { backup, carried, unreadable, store_was_lost: !had_live_store };
             staged.store.write(Access::default(), |ledger| ledger.append(fact)).map(drop)
         });
         replaced.map(|erasure| Restored { erasure, ..restored }).map_err(|error| match error.reason() {

@@ -88,7 +88,7 @@ impl Store {
         Ok(KeyRevocation { seen, erasure: swept.erasure, keys, issuer, erased: swept.erased })
     }
 
-    /// Tail a relationship from this side alone, as when the account key is lost, and erases its bonds.
+    /// Ends a relationship from this side alone, as when the account key is lost, and erases its bonds.
     ///
     /// A receiver that has the key can also sign the end for the peer: see `Receiver::end_relationship`.
     pub fn abandon_relationship(&self, id: &RelationshipId) -> Result<Relationship> {

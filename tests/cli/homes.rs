@@ -44,7 +44,7 @@ fn with_no_terminal_nothing_is_sent_until_the_draft_is_approved() {
 #[test]
 fn a_reviewer_is_asked_only_about_what_has_changed_and_can_drop_it() {
     let desk = two_homes();
-    assert!(desk.type_at(SHARE, "y\nn\n").contains("masked"));
+    assert!(desk.type_at("share --to builder HANDOFF.md --home planner", "maybe\ny\nn\n").contains("masked"));
     assert!(context(&desk).contains("Mondays") && !context(&desk).contains("Staging"));
 
     desk.write("HANDOFF.md", "# Release\nWe cut on Mondays.\n\n# Owner\nThe builder.\n");

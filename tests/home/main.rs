@@ -13,6 +13,7 @@ mod drafts;
 mod inbox;
 mod init;
 mod leases;
+mod mishaps;
 mod model;
 mod policies;
 mod replicas;

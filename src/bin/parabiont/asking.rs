@@ -116,13 +116,21 @@ fn ask_each(items: &[&impl Proposed], out: &Output) -> Result<Vec<ItemId>> {
     let mut approved = Vec::new();
     for entry in items {
         entry.shown().iter().for_each(|line| out.note(line));
-        if ["y", "yes"]
-            .contains(&answer(&format!("Approve {}? [y/N]", entry.item().id))?.to_lowercase().as_str())
-        {
+        if yes_or_no(&format!("Approve {}? [y/N]", entry.item().id))? {
             approved.push(entry.item().id);
         }
     }
     Ok(approved)
+}
+
+fn yes_or_no(question: &str) -> Result<bool> {
+    loop {
+        match answer(question)?.to_lowercase().as_str() {
+            "y" | "yes" => return Ok(true),
+            "" | "n" | "no" => return Ok(false),
+            _ => {}
+        }
+    }
 }
 
 fn answer(question: &str) -> Result<String> {

@@ -19,7 +19,8 @@ use crate::review::NotesArgs;
 #[derive(Args)]
 pub struct Share {
     /// Markdown, text, chat messages or a model's JSON
-    file: PathBuf,
+    #[arg(required_unless_present = "to")]
+    file: Option<PathBuf>,
     /// The peers to share with; an update also goes to all that hold the share
     #[arg(long, value_name = "PEER", num_args = 1.., value_delimiter = ',')]
     to: Vec<String>,
@@ -39,7 +40,12 @@ pub struct Share {
 }
 
 impl Share {
-    pub fn run(self, out: &Output) -> Exit {
+    pub fn run(mut self, out: &Output) -> Exit {
+        // A file that follows --to has been taken for one more peer.
+        let last = (self.file.is_none() && self.to.len() > 1).then(|| self.to.pop()).flatten();
+        let Some(file) = self.file.or(last.map(Into::into)) else {
+            return Err(Reason::ArgumentInvalid.because("say which file to share"));
+        };
         let (home, notes) = (self.home.open()?, self.notes.options());
         let options = ShareOptions {
             to: self.to,
@@ -48,9 +54,9 @@ impl Share {
             format: notes.format,
             topic: notes.topic,
         };
-        let draft = match self.file == Path::new("-") {
-            true => home.propose_notes(read(&self.file)?, &options),
-            false => home.propose(&self.file, &options),
+        let draft = match file == Path::new("-") {
+            true => home.propose_notes(read(&file)?, &options),
+            false => home.propose(&file, &options),
         }?;
         report_shares(out, review(out, &home, &draft, self.approve_all), lapse_warning)
     }

@@ -70,6 +70,11 @@ fn tell_systemd(out: &Output, state: NotifyState<'_>) {
     }
 }
 
-fn line(Synced { taken, renewed, delivered, erased, .. }: &Synced) -> String {
-    format!("took {}, renewed {renewed}, delivered {delivered}, erased {erased}", count(*taken, "file"))
+fn line(Synced { taken, renewed, withdrawn, delivered, erased, .. }: &Synced) -> String {
+    let done =
+        format!("took {}, renewed {renewed}, delivered {delivered}, erased {erased}", count(*taken, "file"));
+    match withdrawn {
+        0 => done,
+        _ => format!("{done}; withdrew {} that a changed policy does not allow", count(*withdrawn, "share")),
+    }
 }

@@ -155,7 +155,7 @@ impl Session {
         Ok(found)
     }
 
-    /// Tail the transaction without waiting: the next exchange passes over the answer.
+    /// Ends the transaction without waiting: the next exchange passes over the answer.
     pub fn roll_back(&mut self) {
         self.client.batch_execute("ROLLBACK").now_or_never();
         self.link.turn(&mut Context::from_waker(Waker::noop()));

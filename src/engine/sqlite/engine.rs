@@ -59,7 +59,7 @@ impl Sqlite {
         })
     }
 
-    /// Tail a turn whose change is committed, by clearing any erased text out of the log.
+    /// Ends a turn whose change is committed, by clearing any erased text out of the log.
     fn finish(&self, turn: Turn<'_>, erased: bool) -> Result<Erasure> {
         turn.connection.check()?;
         let patience = if erased { ERASURE_PATIENCE } else { Duration::ZERO };

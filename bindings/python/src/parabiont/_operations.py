@@ -663,7 +663,8 @@ class HomeOperations(_calls.Handle):
         - `for_seconds`: How long the approval lasts: 30 days at most. By default 8 hours, or as long as the
           last one did.
         - `format`: How the notes are written. By default a file's extension says.
-        - `topic`: The topic of the items that name none; `notes` by default.
+        - `topic`: The topic of the items that name none. By default it is the share's last one, or else
+          `notes`.
         """
         return _calls.answer(
             Draft,
@@ -690,7 +691,8 @@ class HomeOperations(_calls.Handle):
         - `for_seconds`: How long the approval lasts: 30 days at most. By default 8 hours, or as long as the
           last one did.
         - `format`: How the notes are written. By default a file's extension says.
-        - `topic`: The topic of the items that name none; `notes` by default.
+        - `topic`: The topic of the items that name none. By default it is the share's last one, or else
+          `notes`.
         """
         return _calls.answer(
             Draft,

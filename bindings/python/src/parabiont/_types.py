@@ -659,7 +659,7 @@ class ShareStatus(NamedTuple):
     will_lapse: bool
     """Whether it will lapse before then, because nothing is renewing it."""
     problem: str | None
-    """Why the last delivery failed."""
+    """Why the last delivery failed, or why a sync withdrew it."""
 
 
 class DraftItem(NamedTuple):
@@ -739,6 +739,8 @@ class Synced(NamedTuple):
     """How many files it took from the inbox."""
     renewed: int
     """How many shares it renewed, counting each peer."""
+    withdrawn: int
+    """How many it withdrew, because the policies no longer allow any of their items."""
     delivered: int
     """How many deliveries it made."""
     erased: int
