@@ -73,7 +73,7 @@ venv:
 
 # `make test SUITES=tests/c/run` runs one suite; "cargo" is the Rust tests.
 SUITES ?= cargo generate/check tests/c/run tests/packaging/run bindings/python/tests/run bindings/go/test.sh \
-	tests/postgres/run tests/system/run
+	tests/frameworks/run tests/postgres/run tests/system/run
 
 test:
 	@.ci/tools bindfs c++ cmake go pkg-config strace valgrind
