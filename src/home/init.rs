@@ -38,7 +38,8 @@ pub struct InitOptions {
 impl Home {
     /// Makes a home in a new or empty folder: a key, a policy, a card, a store and an inbox.
     ///
-    /// Doing it again changes nothing, except that it finishes a home or makes its inbox anew.
+    /// Doing it again changes nothing, except that it finishes a home or makes its inbox anew. A withdrawal
+    /// may have been lost with the inbox, so what peers have shared is then erased until they renew it.
     pub fn init(folder: impl AsRef<Path>, options: &InitOptions) -> Result<Self> {
         Self::init_with(folder.as_ref(), options, |location| location)
     }
