@@ -83,7 +83,7 @@ impl Receiver {
             }
             for claim in claims {
                 for file in files_in(&claim)? {
-                    arrival_of(&file)?.map(|arrival| self.decide_unclaimed(arrival)).transpose()?;
+                    self.decide_unclaimed(&file)?;
                 }
             }
             deadline.get_or_insert_with(|| Instant::now() + PATIENCE);
@@ -129,15 +129,18 @@ impl Receiver {
         self.store().write(Access::default(), |ledger| ledger.check_may_append()).map(drop)
     }
 
-    /// Decides a file where it lies. Deciding one twice is harmless.
-    fn decide_unclaimed(&self, arrival: Arrival) -> Result<Acceptance> {
-        match self.decide_all(vec![arrival]).remove(0) {
-            Acceptance::Undecided(error) if is_undecided(&error) => Err(error),
-            Acceptance::Refused(refused) if !refused.recorded && !refused.is_final() => {
-                Err(Reason::StoreLocked.because("a decision could not be recorded; try again"))
+    /// Decides a file where it lies, unless it has gone. Deciding one twice is harmless.
+    fn decide_unclaimed(&self, file: &Path) -> Result<Option<Acceptance>> {
+        let mut rounds = 0;
+        while let Some(arrival) = arrival_of(file)? {
+            match self.decide_all(vec![arrival]).remove(0) {
+                Acceptance::Undecided(error) if is_undecided(&error) => return Err(error),
+                Acceptance::Refused(refused) if !refused.recorded && !refused.is_final() => rounds += 1,
+                outcome => return Ok(Some(outcome)),
             }
-            outcome => Ok(outcome),
+            self.wait_to_record(rounds)?;
         }
+        Ok(None)
     }
 
     /// Takes a refused file if it would now pass, and says whether it was accepted.
@@ -145,15 +148,14 @@ impl Receiver {
         let Some(arrival) = arrival_of(file)?.filter(|arrival| arrival.object().is_ok()) else {
             return Ok(false);
         };
-        let arrival = match self.check_without_store(arrival) {
-            (arrival, true) => arrival,
-            (arrival, false) => return self.note_early(arrival).map(|()| false),
-        };
-        match self.decide_unclaimed(arrival)? {
-            Acceptance::Accepted(_) => remove(file).map(|()| true),
-            Acceptance::Held(_) => remove(file).map(|()| false),
-            Acceptance::Refused(refused) if refused.is_final() => remove(file).map(|()| false),
-            Acceptance::Refused(_) | Acceptance::Undecided(_) => Ok(false),
+        if let (arrival, false) = self.check_without_store(arrival) {
+            return self.note_early(arrival).map(|()| false);
+        }
+        match self.decide_unclaimed(file)? {
+            Some(Acceptance::Accepted(_)) => remove(file).map(|()| true),
+            Some(Acceptance::Held(_)) => remove(file).map(|()| false),
+            Some(Acceptance::Refused(refused)) if refused.is_final() => remove(file).map(|()| false),
+            Some(Acceptance::Refused(_) | Acceptance::Undecided(_)) | None => Ok(false),
         }
     }
 

@@ -1,24 +1,46 @@
 //! A read misses nothing that has been delivered, whatever state the inbox is in.
 
 use std::fs::{self, File};
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use parabiont::Reason;
+use parabiont::{Home, Reason};
 
 use crate::rig::*;
 use crate::worker::Worker;
+
+/// Claims the file that has arrived, as a process does that is about to decide it. Dropping the lock ends that.
+fn claim_arrival(home: &Home) -> (PathBuf, File) {
+    let claim = inbox(home).join(".claim-0123456789abcdef");
+    fs::create_dir(&claim).unwrap();
+    let lock = File::open(&claim).unwrap();
+    lock.lock().unwrap();
+    fs::rename(&arrived(home)[0], claim.join("claimed")).unwrap();
+    (claim.join("claimed"), lock)
+}
 
 #[test]
 fn a_notice_that_another_process_has_claimed_counts() {
     let (_site, planner, builder) = sharing_pair();
     planner.withdraw("plan", None).unwrap();
-    let claim = inbox(&builder).join(".claim-0123456789abcdef");
-    fs::create_dir(&claim).unwrap();
-    let lock = File::open(&claim).unwrap();
-    lock.lock().unwrap();
-    fs::rename(&arrived(&builder)[0], claim.join("notice.json")).unwrap();
+    let (claimed, _lock) = claim_arrival(&builder);
     assert_eq!(text(&builder), "");
-    assert_eq!(names(&claim), ["notice.json"]);
+    assert!(claimed.exists());
+}
+
+#[test]
+fn a_read_waits_for_a_busy_store_to_record_a_claimed_update() {
+    let (_site, planner, builder) = sharing_pair();
+    share(&planner.at(NOW + 1000), "plan", FRIDAYS, &[]).unwrap();
+    let _claim = claim_arrival(&builder);
+
+    let writer = rusqlite::Connection::open(builder.path().join("store.db")).unwrap();
+    writer.execute_batch("BEGIN IMMEDIATE").unwrap();
+    std::thread::scope(|scope| {
+        scope.spawn(|| assert_eq!(text(&builder), ""));
+        std::thread::sleep(Duration::from_secs(1));
+        writer.execute_batch("ROLLBACK").unwrap();
+    });
 }
 
 #[test]

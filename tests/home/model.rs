@@ -149,11 +149,12 @@ impl World {
             for watcher in &watchers {
                 scope.spawn(move || {
                     while !stop.load(SeqCst) {
-                        let failure = watcher.sync().err().map(|error| error.reason());
-                        assert!(
-                            matches!(failure, None | Some(Reason::Undelivered | Reason::FolderUnavailable)),
-                            "{failure:?}"
-                        );
+                        if let Err(error) = watcher.sync() {
+                            assert!(
+                                [Reason::Undelivered, Reason::FolderUnavailable].contains(&error.reason()),
+                                "{error}"
+                            );
+                        }
                     }
                 });
             }
