@@ -444,6 +444,9 @@ fn with_the_store(interface: &mut Interface) {
             #[go = "newReceiver"]
             new(verifier: Verifier, store: Store, identity: Option<PrivateKey>, options: Options<ReceiverOptions>) -> Receiver =
                 Ok(options.receiver(verifier, store, identity));
+            /// Gives its store, which goes by the verifier's clock.
+            #[go_context = "none"]
+            store(receiver: Receiver) -> Store = Ok(receiver.store().clone());
             /// Makes the receiver that the flags of `parabiont accept` describe.
             #[python = "_from_flags"]
             #[go = ""]

@@ -1755,6 +1755,14 @@ parabiont_status parabiont_receiver_new(const parabiont_verifier *verifier,
 #endif
 
 #if defined(PARABIONT_HAS_STORE)
+// Gives its store, which goes by the verifier's clock.
+PARABIONT_MUST_USE
+parabiont_status parabiont_receiver_store(const parabiont_receiver *receiver,
+                                          parabiont_store **out,
+                                          parabiont_error **err);
+#endif
+
+#if defined(PARABIONT_HAS_STORE)
 // Makes the receiver that the flags of `parabiont accept` describe.
 // Options:
 // - policy (list of string) The receiver's policy; repeat it to hold several. An issuer that is given

@@ -527,6 +527,13 @@ func newReceiver(verifier *Verifier, store *Store, identity *PrivateKey, options
 	}, verifier, store, identity.ifGiven())
 }
 
+// Store gives its store, which goes by the verifier's clock.
+func (receiver *Receiver) Store() (*Store, error) {
+	return obtain(ownStore, nil, func(c *call, out **C.parabiont_store) status {
+		return C.parabiont_receiver_store(receiver.ptr, out, &c.err)
+	}, receiver)
+}
+
 // Accept verifies any signed object and records it; an envelope or parcel becomes a bond. Only the
 // reason "replay" means that it had arrived before.
 func (receiver *Receiver) Accept(object []byte, options *AcceptOptions) (Decision, error) {

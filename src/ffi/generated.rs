@@ -2365,6 +2365,21 @@ pub unsafe extern "C" fn parabiont_receiver_new(
     })
 }
 
+/// Gives its store, which goes by the verifier's clock.
+#[cfg(feature = "store")]
+#[unsafe(no_mangle)]
+#[must_use]
+pub unsafe extern "C" fn parabiont_receiver_store(
+    receiver: Option<&parabiont_receiver>,
+    out: Option<&mut MaybeUninit<*mut parabiont_store>>,
+    err: Option<&mut MaybeUninit<*mut parabiont_error>>,
+) -> parabiont_status {
+    make(out, err, || {
+        let receiver = need(receiver, "receiver")?;
+        Ok(receiver.store().clone())
+    })
+}
+
 /// Makes the receiver that the flags of `parabiont accept` describe.
 /// Options:
 /// - policy (list of string) The receiver's policy; repeat it to hold several. An issuer that is given

@@ -54,7 +54,8 @@ impl Receiver {
         &self.verifier
     }
 
-    pub(crate) fn store(&self) -> &Store {
+    /// Its store, which goes by the verifier's clock.
+    pub fn store(&self) -> &Store {
         &self.store
     }
 

@@ -1175,6 +1175,10 @@ class ReceiverOperations(_calls.Handle):
             *_arguments.options(require_receipts=require_receipts),
         )
 
+    def store(self) -> Store:
+        """Gives its store, which goes by the verifier's clock."""
+        return _calls.wrap(_calls.make(_prototypes.Store, lib.receiver_store, self._pointer))
+
     @classmethod
     def _from_flags(
         cls,

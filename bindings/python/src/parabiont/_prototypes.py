@@ -393,6 +393,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
         POINTER(Receiver),
         POINTER(Error),
     ),
+    "receiver_store": (c_int32, Receiver, POINTER(Store), POINTER(Error)),
     "receiver_from_flags": (c_int32, c_char_p, c_size_t, POINTER(Receiver), POINTER(Error)),
     "receiver_accept": (
         c_int32,
