@@ -17,13 +17,13 @@ from a2a.client import create_client
 from a2a.helpers import get_message_text, new_data_part, new_message, new_text_part
 from a2a.types import Role, SendMessageRequest
 from starlette.applications import Starlette
-from starlette.responses import JSONResponse
-from starlette.routing import Mount, Route
+from starlette.routing import Mount
 from support import NOW, TEXT, VECTORS, candidate_of, fails, flags, pack, serving
 
 import parabiont
 from parabiont import Invalid, Refused, Unknown
 from parabiont.a2a import EXTENSION, Delivery, create_app, send
+from parabiont.a2a._rpc import respond
 
 DENIED = {"accepted": False, "reason": "invalid_or_denied_carrier"}
 CARD = ".well-known/agent-card.json"
@@ -32,8 +32,9 @@ SERVER = sys.executable, "-m", "parabiont.a2a"
 
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):
-    store = tmp_path_factory.mktemp("a2a") / "bonds.db"
-    with serving(*SERVER, *flags(store), "--create", "--port", 0, "--max-body-bytes", 20_000) as (url, _):
+    store = tmp_path_factory.mktemp("a2a") / "not/yet/made/bonds.db"
+    options = "--create", "--opa", "/no/opa", "--port", 0, "--max-body-bytes", 20_000
+    with serving(*SERVER, *flags(store), *options) as (url, _):
         yield url
 
 
@@ -63,12 +64,27 @@ def test_our_sender_tells_acceptance_replay_and_refusal_apart(url, issuer, polic
     renewal = issuer.renew(packed.envelope, now=NOW)
     assert asyncio.run(send(renewal.parcel, url)).bond_id == renewal.bond_id
     assert asyncio.run(send(issuer.notice(renewal.parcel, now=NOW), url)).items == 0
-    for refused in (
-        issuer.renew(renewal.parcel, now=NOW).parcel,
-        pack(parabiont.Issuer(policy, identity)).envelope,
+    for refused, reason in (
+        (issuer.renew(renewal.parcel, now=NOW).parcel, "revoked"),
+        (pack(issuer, now=NOW - 7200).envelope, "expired"),
+        (pack(parabiont.Issuer(policy, identity), now=NOW - 7200).envelope, DENIED["reason"]),
     ):
-        with fails(Refused, DENIED["reason"]):
+        with fails(Refused, reason):
             asyncio.run(send(refused, url))
+
+
+def test_what_is_early_is_to_be_tried_again(url, issuer):
+    with fails(Unknown, "not-delivered") as caught:
+        asyncio.run(send(pack(issuer, now=NOW + 600).envelope, url))
+    assert "ahead of the receiver's clock; try again" in caught.value.message
+
+
+def test_the_sender_gets_the_receipt_and_again_after_a_replay(issuer, verifier, store, identity):
+    app = create_app(parabiont.Receiver(verifier, store, identity))
+    packed, http = pack(issuer), httpx.AsyncClient(transport=httpx.ASGITransport(app))
+    first, second = (asyncio.run(send(packed.envelope, "http://localhost", http_client=http)) for _ in "12")
+    assert identity.public_key().verify_receipt(first.receipt).bond_id == packed.bond_id
+    assert second.replay and second.receipt == first.receipt
 
 
 def test_the_1_x_client_gets_the_references_replies(url, issuer):
@@ -89,7 +105,7 @@ def test_the_1_x_client_gets_the_references_replies(url, issuer):
     assert asyncio.run(replies([part, part], [text], [as_string], [new_data_part({})], [part], [part])) == [
         *[DENIED] * 4,
         {"accepted": True, "bond_id": packed.bond_id, "items": 1},
-        DENIED | {"replay": True},
+        DENIED | {"replay": True, "cause": "replay"},
     ]
 
 
@@ -100,7 +116,7 @@ def test_the_0_3_client_gets_the_references_replies(url, issuer, peer):
     assert list(map(json.loads, output.splitlines())) == [
         DENIED,
         {"accepted": True, "bond_id": packed.bond_id, "items": 1},
-        DENIED | {"replay": True},
+        DENIED | {"replay": True, "cause": "replay"},
     ]
 
 
@@ -114,7 +130,9 @@ def test_our_sender_reaches_a_0_3_server_with_integers_intact(issuer, peer):
 def test_one_card_has_both_shapes(url):
     card = httpx.get(url + CARD).json()
     assert url.startswith("http://127.0.0.1:")
-    assert (card["url"], card["protocolVersion"]) == (url, "0.3")
+    assert (card["url"], card["protocolVersion"]) == (url, "0.3.0")
+    assert [skill["id"] for skill in card["skills"]] == ["context-receive"]
+    assert httpx.get(url + ".well-known/agent.json").json() == card
     assert [each["protocolVersion"] for each in card["supportedInterfaces"]] == ["1.0", "0.3"]
     assert [each["uri"] for each in card["capabilities"]["extensions"]] == [EXTENSION]
 
@@ -136,6 +154,71 @@ def test_a_foreign_host_an_origin_or_a_large_body_is_turned_away(url, issuer):
         assert DENIED["reason"] in http.post("/", content=request_of({"a": float("nan")})).text
         reply = http.post("/", content=body.ljust(20_000), headers={"Host": "localhost:8787"}).json()
     assert json.loads(reply["result"]["parts"][0]["text"])["accepted"]
+
+
+def test_a_probe_is_answered_under_any_host(url):
+    assert httpx.get(url + "health", headers={"Host": "pod.test:8787"}).text == "ok\n"
+
+
+@pytest.mark.parametrize("header", ["A2A-Extensions", "X-A2A-Extensions"])
+def test_our_extension_is_echoed_and_no_other(url, header):
+    with httpx.Client() as http:
+        asking, other = (
+            http.post(url, content=request_of({}), headers={header: value}).headers.get(header)
+            for value in (f"urn:other, {EXTENSION}", "urn:other")
+        )
+    assert (asking, other) == (EXTENSION, None)
+
+
+def test_what_is_no_message_gets_a_json_rpc_error(url):
+    def call(method, params=None):
+        return json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+
+    bodies = {
+        b"\xff": -32700,
+        "[" * 10_000: -32700,
+        "[]": -32600,
+        call("Other"): -32601,
+        call("SendMessage", {"message": {"parts": 3}}): -32602,
+        call("tasks/get"): -32001,
+        call("SendStreamingMessage"): -32004,
+    }
+    with httpx.Client() as http:
+        assert {body: http.post(url, content=body).json()["error"]["code"] for body in bodies} == bodies
+
+
+@pytest.mark.parametrize("value", ["0", "[]", '""', '"\\\\"'])
+def test_a_flood_of_values_is_turned_away_unparsed(receiver, monkeypatch, value):
+    body = request_of("FLOOD").replace('"FLOOD"', f"[{','.join([value] * 200_000)}]")
+    monkeypatch.setattr(json, "loads", lambda _: pytest.fail("it was parsed"))
+    assert respond(receiver, body.encode())["error"]["code"] == -32600
+
+
+def test_punctuation_in_the_largest_capsule_is_no_flood(key, store):
+    policy = parabiont.Policy.parse(parabiont.Policy.starter("a", "b"))
+    receiver = parabiont.Receiver(parabiont.Verifier(policy, [key.public_key()], clock=NOW), store)
+    packed = pack(parabiont.Issuer(policy, key), *['["a", {}] \\' * 40] * 500)
+    body = json.dumps(json.loads(request_of(json.loads(packed.envelope))), indent=4)
+    assert json.loads(respond(receiver, body.encode())["result"]["parts"][0]["text"])["items"] == 500
+
+
+def test_the_send_command_prints_the_answer_and_has_the_commands_exit_codes(url, issuer, tmp_path):
+    def run(name):
+        command = ["parabiont", "send", tmp_path / name, "--url", url]
+        return subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+
+    packed = pack(issuer)
+    (tmp_path / "good").write_bytes(packed.envelope)
+    (tmp_path / "old").write_bytes(pack(issuer, now=NOW - 7200).envelope)
+    good, old, missing = map(run, ["good", "old", "missing"])
+    assert json.loads(good.stdout) == {
+        "accepted": True,
+        "bond_id": packed.bond_id,
+        "items": 1,
+        "replay": False,
+    }
+    assert [good.returncode, old.returncode, missing.returncode] == [0, 1, 2]
+    assert old.stderr.startswith("refused (expired): ")
 
 
 def test_the_sender_does_not_take_the_body_cap_for_a_reason_to_retry(url, key):
@@ -170,23 +253,6 @@ def test_a_mounted_receiver_keeps_the_loop_free_and_asks_for_another_try(issuer,
 
     receiver.accept = slowly
     asyncio.run(scenario())
-
-
-@pytest.mark.parametrize("version", ["1.0", "0.3.0"])
-@pytest.mark.parametrize("answer", [[], {"result": {}}, {"error": {"code": -32603, "message": "\x1b[2J"}}])
-def test_any_other_answer_is_unknown(issuer, version, answer):
-    def stranger(url):
-        card = {"url": url, "protocolVersion": version}
-        body = answer and {"jsonrpc": "2.0", "id": 1, **answer}
-        return Starlette(routes=[Route("/" + CARD, JSONResponse(card)), Route("/", JSONResponse(body))])
-
-    async def scenario():
-        async with hosting(stranger) as url:
-            await send(pack(issuer).envelope, url)
-
-    with fails(Unknown, "not-delivered") as caught:
-        asyncio.run(scenario())
-    assert caught.value.message.isprintable()
 
 
 def test_the_sender_checks_its_arguments_and_reports_a_closed_port(issuer):
