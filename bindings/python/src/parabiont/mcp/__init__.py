@@ -1,9 +1,8 @@
-"""Serve a bond to a model over MCP. It needs the extra `mcp`."""
+"""Give a model its context over MCP, and let it propose and withdraw notes. It needs the extra `mcp`."""
 
-try:
+from .._command import importing_extra as _importing_extra
+
+with _importing_extra("mcp"):
     from ._server import create_server
-except ModuleNotFoundError as missing:
-    missing.add_note("parabiont.mcp needs its extra: pip install 'parabiont[mcp]'")
-    raise
 
 __all__ = ["create_server"]

@@ -1,17 +1,30 @@
-"""Serves the MCP tool context_read on standard input and output."""
+"""Serves the context tools over MCP, on standard input and output."""
 
-from .._flags import exiting_as_the_command_does, receiver_of, receiver_parser
+from .. import Absent, Receiver
+from .._command import exiting_as_the_command_does
+from .._flags import home_or_receiver, server_parser
+from ._pages import PAGE_BYTES
 from ._server import create_server
 
 
 def main() -> None:
-    parser = receiver_parser("parabiont.mcp", __doc__)
-    parser.add_argument("--bond-id", help="serve the latest of this bond's line, not the newest live bond")
-    parser.add_argument(
-        "--max-bytes", type=int, metavar="N", help="leave out the last items to fit this size"
-    )
+    parser = server_parser("mcp", __doc__)
+    add = parser.add_argument
+    add("--bond-id", help="Without a home, serve only this bond's line")
+    add("--max-bytes", type=int, metavar="N", help=f"The size of a page; {PAGE_BYTES} by default")
     flags = parser.parse_args()
-    create_server(receiver_of(flags), flags.bond_id, max_bytes=flags.max_bytes).run()
+    source = home_or_receiver(flags)
+    if isinstance(source, Receiver):
+        _check_store(source)
+    create_server(source, flags.bond_id, max_bytes=flags.max_bytes).run()
+
+
+def _check_store(receiver: Receiver) -> None:
+    """A mistyped path would otherwise look, to the model, like a store to which nothing has come."""
+    try:
+        receiver.store().bonds(limit=1)
+    except Absent as absent:
+        raise Absent(absent.reason, f"{absent.message}; if it is yet to be made, add --create") from None
 
 
 if __name__ == "__main__":
