@@ -150,6 +150,9 @@ fn location_of(options: &InitOptions) -> Result<Option<PathBuf>> {
 fn begin(path: &Path, name: Option<Name>, store: Option<PathBuf>, address: Option<String>) -> Result<()> {
     let unusable = |cause| Error::file(path, cause);
     let absolute = path.canonicalize().or_else(|_| std::path::absolute(path)).map_err(unusable)?;
+    if absolute.to_str().is_none() {
+        return Err(Error::file(path, "its path is not UTF-8, so no card could name it"));
+    }
     let Some(name) = name.or_else(|| made_from(&absolute.file_name()?.to_string_lossy())) else {
         return Err(
             Reason::ArgumentInvalid.because("no name can be made of this folder's; give the home one")
