@@ -35,3 +35,17 @@ func (key *PrivateKey) ptrOrNil() *C.parabiont_private_key {
 	}
 	return key.ptr
 }
+
+func (key *PublicKey) ifGiven() resource {
+	if key == nil {
+		return nil
+	}
+	return key
+}
+
+func (key *PublicKey) ptrOrNil() *C.parabiont_public_key {
+	if key == nil {
+		return nil
+	}
+	return key.ptr
+}
