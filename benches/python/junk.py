@@ -1,6 +1,7 @@
 """What one junk request at the size cap costs `parabiont serve`, and how long it delays another client."""
 
 import http.client
+import os
 import statistics
 import subprocess
 import sys
@@ -25,7 +26,9 @@ def filled(before, unit, after):
 def forgery():
     """A well-formed envelope, so that it gets as far as the check of its signature."""
     starter = parabiont.Policy.starter("a", "b")
-    policy = parabiont.Policy.parse(starter.replace("max_item_chars: 2000", "max_item_chars: 10000"))
+    policy = parabiont.Policy.parse(
+        starter.replace("max_item_chars: 2000", "max_item_chars: 10000")
+    )
     item = {
         "kind": "fact",
         "topic": "notes",
@@ -51,18 +54,27 @@ def milliseconds(port, method, path, body=None):
     return 1000 * (time.perf_counter() - start)
 
 
-def measure(port, body):
-    """The median time of the request, and the median of the longest wait of a probe meanwhile."""
-    times, waits = [], []
+def processor_milliseconds(pid):
+    user, system = (
+        Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    )
+    return 1000 * (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def measure(pid, port, body):
+    """The server's processor time for a request, and the median of a probe's longest wait during one."""
+    start = processor_milliseconds(pid)
+    for _ in range(ROUNDS):
+        milliseconds(port, "POST", "/", body)
+    cost, waits = (processor_milliseconds(pid) - start) / ROUNDS, []
     with ThreadPoolExecutor(1) as pool:
         for _ in range(ROUNDS):
-            times.append(milliseconds(port, "POST", "/", body))
             junk, longest = pool.submit(milliseconds, port, "POST", "/", body), 0
             while not junk.done():
                 longest = max(longest, milliseconds(port, "GET", "/health"))
                 time.sleep(0.002)
             waits.append(longest)
-    return statistics.median(times), statistics.median(waits)
+    return cost, statistics.median(waits)
 
 
 def main():

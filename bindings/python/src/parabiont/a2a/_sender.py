@@ -32,7 +32,8 @@ async def send(
     If the card names another scheme, host or port, the object goes to `url` all the same, unless
     `follow_card` is true. No redirect is followed.
     """
-    address = _address(url)
+    if _origin(url) is None:
+        raise bad_argument("url", "expected an http:// or https:// URL")
     data = document(object, "object")[0]
     inspect(data)  # Only a signed object leaves: never an unfiltered candidate, by mistake.
 
@@ -42,7 +43,9 @@ async def send(
         advice = ""
         try:
             endpoint = endpoint_of(await _card(http, url))
-            if not follow_card and _origin(httpx.URL(endpoint.url)) != _origin(address):
+            if _origin(endpoint.url) is None:
+                raise ValueError("its card names no http:// or https:// URL")
+            if not follow_card and _origin(endpoint.url) != _origin(url):
                 advice = f"; its card names {_printable(endpoint.url)}, which was not followed"
                 endpoint = endpoint._replace(url=url.rstrip("/") + "/")
             return delivery_of(reply_in(await _post(http, endpoint, json.loads(data))))
@@ -51,18 +54,15 @@ async def send(
             raise Unknown("not-delivered", f"the agent gave no usable answer: {summary}{advice}") from cause
 
 
-def _address(url: str) -> httpx.URL:
+def _origin(url: str) -> tuple[str, str, int | None] | None:
+    """None unless it is an http:// or https:// URL."""
     try:
         address = httpx.URL(url)
-        if address.scheme in ("http", "https") and address.host and (address.port or 0) < 1 << 16:
-            return address
+        if address.scheme in ("http", "https") and address.host and 0 <= (address.port or 0) < 1 << 16:
+            return address.scheme, address.host, address.port
     except (httpx.InvalidURL, TypeError, ValueError):
         pass
-    raise bad_argument("url", "expected an http:// or https:// URL")
-
-
-def _origin(url: httpx.URL) -> tuple[str, str, int | None]:
-    return url.scheme, url.host, url.port
+    return None
 
 
 async def _card(http: httpx.AsyncClient, url: str) -> Any:

@@ -53,8 +53,7 @@ class ReceiverReader:
             page = page_of(passages, size, cursor)
         except Refused:
             for capsule in live.values():
-                with self._receiver.hand_over(capsule.bond_id, latest=True, consumer=_CONSUMER) as handover:
-                    handover.never()
+                self._record_refusal(capsule.bond_id)
             raise
         self._record([capsule for line, capsule in allowed.items() if line in page.keys])
         return page.text
@@ -67,7 +66,11 @@ class ReceiverReader:
     def _live(self, sender: str | None, line: str | None) -> dict[str, Capsule]:
         """By line, in an order that no renewal changes."""
         if self._bond_id is not None:
-            live = {self._bond_id: self._receiver.read(self._bond_id, latest=True)}
+            try:
+                live = {self._bond_id: self._receiver.read(self._bond_id, latest=True)}
+            except Refused:
+                self._record_refusal(self._bond_id)
+                raise
         else:
             bonds = sorted(self._receiver.store().bonds(state="live"), key=lambda it: (it.issuer, it.line))
             live = {bond.line: capsule for bond in bonds if (capsule := self._readable(bond))}
@@ -82,6 +85,11 @@ class ReceiverReader:
             return self._receiver.read(bond.bond_id, latest=True)
         except (Refused, Absent):
             return None
+
+    def _record_refusal(self, bond_id: str) -> None:
+        """Writes down that a model asked for a bond, and did not get it."""
+        with self._receiver.hand_over(bond_id, latest=True, consumer=_CONSUMER) as handover:
+            handover.never()
 
     def _record(self, capsules: Sequence[Capsule]) -> None:
         """Writes down each hand-over, and fails if a text has been withdrawn or replaced since it was read."""

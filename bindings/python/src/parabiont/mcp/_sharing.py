@@ -8,7 +8,7 @@ _MOST_LISTED = 20
 
 
 def propose(home: Home, notes: str, to: list[str], name: str) -> str:
-    draft = home.propose(notes, to=to, name=name)
+    draft = home.propose(notes, to=to, name=name, format="markdown")
     command = shlex.join(["parabiont", "approve", draft.name, "--home", home.path])
     lines = [
         f"Nothing has been sent. The draft {draft.name} for {', '.join(draft.to)} waits for a person.",
