@@ -107,7 +107,7 @@ def main():
                 for name, body in bodies.items():
                     print(
                         "| {} | {:.0f} ms | {:.0f} ms |".format(
-                            name, *measure(port, body)
+                            name, *measure(server.pid, port, body)
                         ),
                         flush=True,
                     )
