@@ -13,9 +13,10 @@ use super::owner::check_owner;
 use super::prune::is_spent;
 use super::publish::{read_regular, unavailable};
 use super::receive::{Drain, Fate};
-use crate::context::BondId;
+use crate::context::{BondId, Tag};
 use crate::engine::PATIENCE;
 use crate::error::{Class, Error, Reason, Result};
+use crate::ledger::Line;
 use crate::objects::SignedObject;
 use crate::receiver::{Acceptance, Arrival, Receiver};
 use crate::store::Access;
@@ -83,7 +84,7 @@ impl Receiver {
             }
             for claim in claims {
                 for file in files_in(&claim)? {
-                    arrival_of(&file)?.map(|arrival| self.decide_unclaimed(arrival)).transpose()?;
+                    self.decide_unclaimed(&file)?;
                 }
             }
             deadline.get_or_insert_with(|| Instant::now() + PATIENCE);
@@ -94,9 +95,11 @@ impl Receiver {
         for file in &refused {
             settled.accepted += usize::from(self.retry_refused(file)?);
         }
+        // Whoever could forge such a notice could also remove the files that it names.
+        let withdrawn: Vec<_> = refused.iter().filter_map(|file| notice_in(file)).collect();
         let now = self.verifier().now();
         for file in refused.into_iter().chain(staged).chain(staying.iter().map(|name| folder.join(name))) {
-            if is_spent(&file, now) || self.holds_ended_text(&file)? {
+            if is_spent(&file, now) || self.holds_ended_text(&file, &withdrawn)? {
                 remove(&file)?;
             }
         }
@@ -129,15 +132,18 @@ impl Receiver {
         self.store().write(Access::default(), |ledger| ledger.check_may_append()).map(drop)
     }
 
-    /// Decides a file where it lies. Deciding one twice is harmless.
-    fn decide_unclaimed(&self, arrival: Arrival) -> Result<Acceptance> {
-        match self.decide_all(vec![arrival]).remove(0) {
-            Acceptance::Undecided(error) if is_undecided(&error) => Err(error),
-            Acceptance::Refused(refused) if !refused.recorded && !refused.is_final() => {
-                Err(Reason::StoreLocked.because("a decision could not be recorded; try again"))
+    /// Decides a file where it lies, unless it has gone. Deciding one twice is harmless.
+    fn decide_unclaimed(&self, file: &Path) -> Result<Option<Acceptance>> {
+        let mut rounds = 0;
+        while let Some(arrival) = arrival_of(file)? {
+            match self.decide_all(vec![arrival]).remove(0) {
+                Acceptance::Undecided(error) if is_undecided(&error) => return Err(error),
+                Acceptance::Refused(refused) if !refused.recorded && !refused.is_final() => rounds += 1,
+                outcome => return Ok(Some(outcome)),
             }
-            outcome => Ok(outcome),
+            self.wait_to_record(rounds)?;
         }
+        Ok(None)
     }
 
     /// Takes a refused file if it would now pass, and says whether it was accepted.
@@ -145,27 +151,27 @@ impl Receiver {
         let Some(arrival) = arrival_of(file)?.filter(|arrival| arrival.object().is_ok()) else {
             return Ok(false);
         };
-        let arrival = match self.check_without_store(arrival) {
-            (arrival, true) => arrival,
-            (arrival, false) => return self.note_early(arrival).map(|()| false),
-        };
-        match self.decide_unclaimed(arrival)? {
-            Acceptance::Accepted(_) => remove(file).map(|()| true),
-            Acceptance::Held(_) => remove(file).map(|()| false),
-            Acceptance::Refused(refused) if refused.is_final() => remove(file).map(|()| false),
-            Acceptance::Refused(_) | Acceptance::Undecided(_) => Ok(false),
+        if let (arrival, false) = self.check_without_store(arrival) {
+            return self.note_early(arrival).map(|()| false);
+        }
+        match self.decide_unclaimed(file)? {
+            Some(Acceptance::Accepted(_)) => remove(file).map(|()| true),
+            Some(Acceptance::Held(_)) => remove(file).map(|()| false),
+            Some(Acceptance::Refused(refused)) if refused.is_final() => remove(file).map(|()| false),
+            Some(Acceptance::Refused(_) | Acceptance::Undecided(_)) | None => Ok(false),
         }
     }
 
-    /// Whether a file holds a capsule whose line has been closed, or has had a later text.
-    fn holds_ended_text(&self, file: &Path) -> Result<bool> {
+    /// Whether a file holds a capsule whose line has been closed, has had a later text, or is named by a refused notice.
+    fn holds_ended_text(&self, file: &Path, withdrawn: &[Tag]) -> Result<bool> {
         let read = read_regular(file).ok().flatten();
         let Some(id) = read.and_then(|(bytes, _)| capsule_id(&bytes)) else { return Ok(false) };
         self.store().read(Access::default(), |ledger| {
-            Ok(ledger.line_of(&id)?.is_some_and(|line| {
+            let has_ended = |line: Line| {
                 line.mark.closed.is_some()
                     || line.mark.floor.is_some_and(|floor| line.position.revision < floor.revision)
-            }))
+            };
+            Ok(withdrawn.contains(&id.tag()) || ledger.line_of(&id)?.is_some_and(has_ended))
         })
     }
 }
@@ -191,6 +197,14 @@ fn capsule_id(bytes: &[u8]) -> Option<BondId> {
     let mut words =
         text.split('"').skip_while(|word| *word != "capsule").skip_while(|word| *word != "bond_id");
     words.nth(2)?.parse().ok()
+}
+
+/// The line that a file withdraws, if it is a notice.
+fn notice_in(file: &Path) -> Option<Tag> {
+    match SignedObject::parse(&read_regular(file).ok()??.0).ok()? {
+        SignedObject::Notice(notice) => Some(notice.body.line.tag()),
+        _ => None,
+    }
 }
 
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
