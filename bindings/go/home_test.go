@@ -242,3 +242,14 @@ func TestRunEndsWhenItsHomeIsClosed(t *testing.T) {
 	time.AfterFunc(100*time.Millisecond, func() { p.planner.Close() })
 	equal(t, errors.Is(p.planner.Run(ctx), ErrInvalid), true)
 }
+
+func TestAReceiverOfTheReferenceIsAPeerWithNoKey(t *testing.T) {
+	p := newPair(t)
+	policy := must(ParsePolicy([]byte(must(StarterPolicy("old", "release-work")))))
+	options := &TrustOptions{Name: "old", Address: "http://127.0.0.1:8787/"}
+	peer := must(p.planner.TrustReference(background, policy, nil, options))
+	must(p.planner.Share(background, p.file, &ShareOptions{To: []string{"old"}}, everything))
+	if waiting := must(p.planner.Outgoing(background)); peer.Fingerprint != "" || len(waiting) != 1 {
+		t.Fatal(peer, waiting)
+	}
+}

@@ -4,12 +4,13 @@ import asyncio
 import logging
 import multiprocessing
 import pickle
+import sqlite3
 import subprocess
 import sys
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -323,3 +324,14 @@ def test_a_peer_with_a_url_is_served_by_hand_and_no_repr_shows_text(planner, tmp
     assert planner.outgoing() == ()
     assert TEXT in remote.context().text
     assert "release branch" not in repr([draft, outgoing, remote.context(), remote.status()])
+
+
+def test_a_home_imports_the_revocations_of_the_reference(tmp_path):
+    bond_id = "4b2125fd-258d-43b8-85a8-dbb2c70a514d"
+    with closing(sqlite3.connect(tmp_path / "state.sqlite")) as database, database:
+        database.execute("CREATE TABLE bonds (id TEXT, expires INTEGER, revoked INTEGER, capsule TEXT)")
+        database.execute("INSERT INTO bonds VALUES (?, 0, 1, '{}')", [bond_id])
+    home = Home.init(tmp_path / "builder")
+    assert home.store().import_revocations(tmp_path / "state.sqlite").revoked == 1
+    with pytest.raises(parabiont.Refused, match="revoked"):
+        home.receiver().read(bond_id)
