@@ -129,9 +129,9 @@ impl Home {
             }
             Ok(ledger.has_changes())
         };
-        if self.store.read(Access::page(), note_lapses)? {
-            self.store.write(Access::default(), note_lapses)?;
-        }
+        let has_lapses = self.store.read(Access::page(), note_lapses)?;
+        // Even a write of nothing finishes an erasure that a full disk or a long reader has held up.
+        self.store.write(Access::default(), |ledger| Ok(has_lapses && note_lapses(ledger)?))?;
         let erased = self.store.erase_spent_texts()?;
         self.drop_old_keys().map(|()| erased)
     }

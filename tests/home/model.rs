@@ -33,6 +33,8 @@ struct World {
     /// The sender and the peer that are in focus, and the third home.
     cast: [&'static str; 3],
     share_name: &'static str,
+    /// The homes in which a full disk may have held up an erasure, which their next sync finishes.
+    were_full: BTreeSet<&'static str>,
     expected: Expected,
     /// How long each verb took when it last succeeded, so that kills land inside it on any machine.
     durations: BTreeMap<String, Duration>,
@@ -54,6 +56,7 @@ impl World {
             unmounted: BTreeSet::new(),
             cast: HOMES,
             share_name: "plan",
+            were_full: BTreeSet::new(),
             expected: Expected::default(),
             durations: BTreeMap::new(),
             log: vec![format!("seed {seed}")],
@@ -129,6 +132,9 @@ impl World {
     }
 
     fn check_files(&mut self, home: &'static str) {
+        if self.were_full.remove(home) {
+            self.call(home, "sync", Trouble::None);
+        }
         self.read(home, Trouble::None);
         if !self.unmounted.contains(home) {
             let found = search(self.homes[home].path(), NOTE).join("\n");
@@ -220,6 +226,7 @@ impl World {
                 Worker::start(&self.site).ask_with_room(2f64.powf(8.0 + fraction * 11.0) as _, &command)
             }
         };
+        self.were_full.extend((trouble == Trouble::FullDisk).then_some(home));
         let outcome = answer["reason"].as_str().unwrap_or("killed");
         if (trouble, outcome) == (Trouble::None, "ok") {
             self.durations.insert(verb.into(), started.elapsed());

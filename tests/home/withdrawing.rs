@@ -21,6 +21,19 @@ fn a_withdrawal_leaves_the_text_in_no_file() {
 }
 
 #[test]
+fn a_sync_finishes_an_erasure_that_was_held_up() {
+    let (_site, planner, _builder) = pair();
+    planner.propose_notes(MONDAYS, &named("plan", &["builder"])).unwrap();
+    let reader = rusqlite::Connection::open(planner.path().join("store.db")).unwrap();
+    reader.execute_batch("BEGIN; CREATE TEMP TABLE seen AS SELECT name FROM main.sqlite_master").unwrap();
+    planner.withdraw("plan", None).unwrap();
+    reader.execute_batch("ROLLBACK").unwrap();
+    assert!(!search(planner.path(), MONDAYS).is_empty());
+    planner.sync().unwrap();
+    assert_erased(MONDAYS, &[&planner]);
+}
+
+#[test]
 fn a_withdrawal_from_one_peer_keeps_updates_from_it() {
     let (site, planner, builder) = sharing_pair();
     let tester = site.peer_of(&planner, "tester");
