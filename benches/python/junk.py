@@ -82,6 +82,9 @@ def main():
         "An array of zeros": filled(b"[", b"0,", b"0]"),
         "An array of empty strings": filled(b"[", b'"",', b"0]"),
         "One string of escapes": filled(b'{"a":"', b'\\"', b'"}'),
+        "Escapes in a capsule's field": filled(
+            b'{"signature":"","capsule":{"audience":"', b"\\n", b'"}}'
+        ),
         "One string of letters": filled(b'{"a":"', b"a", b'"}'),
         "An envelope under an untrusted key": forgery(),
     }

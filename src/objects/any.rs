@@ -58,7 +58,9 @@ impl SignedObject {
         {
             return Self::parse_as(kind, &text);
         }
-        if let Some(error) = read::syntax(&text).err().or(failure.is_syntax().then_some(failure)) {
+        // An outline has been read to the end of the text, so its syntax needs no second pass.
+        let syntax_error = outline.is_err().then(|| read::syntax(&text).err()).flatten();
+        if let Some(error) = syntax_error.or(failure.is_syntax().then_some(failure)) {
             let cause = read::mistake(&text).map_or_else(|| error.to_string(), Into::into);
             return Err(Reason::MalformedJson.because(format!("not a JSON document: {cause}")));
         }

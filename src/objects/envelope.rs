@@ -108,12 +108,11 @@ impl Envelope {
             _signature: IgnoredAny,
         }
 
-        if read::json::<Parts<IgnoredAny>>(text).is_err() {
-            let fault = read::fault::<Parts<IgnoredAny>>(text);
+        if let Err(fault) = read::tracked::<Parts<IgnoredAny>>(text) {
             Reason::EnvelopeShape
                 .because(format!("an envelope is an object of exactly `capsule` and `signature`: {fault}"))
-        } else if read::json::<Parts<read::Object<Claims>>>(text).is_err() {
-            Reason::CapsuleSchema.because(read::fault::<Parts<read::Object<Claims>>>(text))
+        } else if let Err(fault) = read::tracked::<Parts<read::Object<Claims>>>(text) {
+            Reason::CapsuleSchema.because(fault)
         } else {
             Reason::SignatureEncoding.because(format!("signature: expected {}", Signature::spelling()))
         }

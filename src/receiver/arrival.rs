@@ -3,12 +3,15 @@
 use serde::Deserialize;
 
 use crate::canonical::Digest;
-use crate::canonical::read::{self, MAX_OBJECT_BYTES};
+use crate::canonical::read;
 use crate::context::IssuerName;
 use crate::error::{Error, Reason, Result};
 use crate::ledger::{Disagreement, Refusal};
 use crate::objects::{Attestation, Notification, Parcel, Signed, SignedObject};
 use crate::verifier::Signer;
+
+/// Larger junk is not read once more, only for the refusal record to quote it.
+const MAX_LOOSE_BYTES: usize = 1 << 20;
 
 /// An arriving object, with what was said of it outside its signature.
 pub(crate) struct Arrival {
@@ -109,7 +112,7 @@ fn loose_claims(bytes: &[u8]) -> Vec<(&'static str, String)> {
         purpose: Option<String>,
     }
 
-    let text = read::text(bytes, MAX_OBJECT_BYTES, Reason::MalformedJson).unwrap_or_default();
+    let text = read::text(bytes, MAX_LOOSE_BYTES, Reason::MalformedJson).unwrap_or_default();
     let Ok(Envelope { capsule }) = read::json(&text) else { return Vec::new() };
     let fields = [("bond_id", capsule.bond_id), ("audience", capsule.audience), ("purpose", capsule.purpose)];
     fields.into_iter().filter_map(|(field, text)| Some((field, text?))).collect()
