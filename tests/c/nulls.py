@@ -30,6 +30,7 @@ TEXTS = {
     "previous": "bond.envelope",
 }
 MAY_BE_NULL = {"err", "identity", "omitted"}
+MAY_BE_NULL_IN = {"parabiont_home_trust_reference": {"key"}}
 
 EMPTY_RESULT = {
     "void": "{};",
@@ -91,8 +92,9 @@ def statements(header):
                 f"{function}(NULL)"
             )
             continue
+        optional = MAY_BE_NULL | MAY_BE_NULL_IN.get(function, set())
         for kind, name in parameters:
-            if kind.endswith("*") and name not in MAY_BE_NULL:
+            if kind.endswith("*") and name not in optional:
                 yield from refusal(function, parameters, name)
 
 
