@@ -283,7 +283,7 @@ fn with_the_store(interface: &mut Interface) {
             /// Gives another handle of the same home, whose clock is fixed. It is meant for tests.
             #[go_context = "none"]
             at(home: Home, now: Time) -> Home = Ok(home.at(now));
-            /// Gives its name and its folder.
+            /// Gives its id, its name and its folder.
             #[python = "@*"]
             #[go_context = "none"]
             describe(home: Home) -> Json<HomeDescription> = Ok(HomeDescription::from(&**home));

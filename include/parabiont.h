@@ -1048,7 +1048,7 @@ parabiont_status parabiont_home_at(const parabiont_home *home,
 #endif
 
 #if defined(PARABIONT_HAS_STORE)
-// Gives its name and its folder.
+// Gives its id, its name and its folder.
 // Result: HomeDescription.
 PARABIONT_MUST_USE
 parabiont_status parabiont_home_describe(const parabiont_home *home,
@@ -2235,6 +2235,7 @@ parabiont_status parabiont_receiver_accept_batch(const parabiont_receiver *recei
 // - left_out (list of string) What is missing on purpose.
 //
 // HomeDescription: What a home is called, and where it is.
+// - id (string) What tells it from every other home.
 // - name (string) What its card calls it.
 // - path (string) Its folder.
 // - now (integer or null) Its clock, if that is fixed.
@@ -2353,6 +2354,8 @@ parabiont_status parabiont_receiver_accept_batch(const parabiont_receiver *recei
 // - id (string) What to give to `delivered`.
 // - peer (string) The peer.
 // - address (string) Its URL.
+// - home_id (string or null) The id of its home. Any home that trusts this one takes a withdrawal, so
+//   only that one's answer counts.
 // - objects (list of string) What the peer is to accept. There are several only after a new key, and
 //   one that it takes is enough.
 //

@@ -110,7 +110,7 @@ func (home *Home) At(now time.Time) (*Home, error) {
 	}, home)
 }
 
-// Describe gives its name and its folder.
+// Describe gives its id, its name and its folder.
 func (home *Home) Describe() (HomeDescription, error) {
 	return answer[HomeDescription](nil, func(c *call) status {
 		return C.parabiont_home_describe(home.ptr, &c.out, &c.err)

@@ -958,6 +958,8 @@ type InitOptions struct {
 
 // HomeDescription is what a home is called, and where it is.
 type HomeDescription struct {
+	// What tells it from every other home.
+	ID string `json:"id"`
 	// What its card calls it.
 	Name string `json:"name"`
 	// Its folder.
@@ -1244,6 +1246,9 @@ type Outgoing struct {
 	Peer string `json:"peer"`
 	// Its URL.
 	Address string `json:"address"`
+	// The id of its home. Any home that trusts this one takes a withdrawal, so only that one's answer
+	// counts.
+	HomeID string `json:"home_id"`
 	// What the peer is to accept. There are several only after a new key, and one that it takes is enough.
 	Objects []string `json:"objects" log:"-"`
 }

@@ -1204,7 +1204,7 @@ pub unsafe extern "C" fn parabiont_home_at(
     })
 }
 
-/// Gives its name and its folder.
+/// Gives its id, its name and its folder.
 /// Result: HomeDescription.
 #[cfg(feature = "store")]
 #[unsafe(no_mangle)]

@@ -7,7 +7,7 @@ use super::advice::advice;
 use super::card::Card;
 use super::folder::{Folder, POLICY, check_inbox};
 use crate::canonical::read;
-use crate::context::{IssuerName, Name};
+use crate::context::{BondId, IssuerName, Name};
 use crate::delivery::Settled;
 use crate::error::{Class, Reason, Result};
 use crate::keys::{PrivateKey, PublicKey};
@@ -69,6 +69,11 @@ impl Home {
     /// The same home by a fixed clock, in Unix seconds. It is meant for tests.
     pub fn at(&self, now: i64) -> Self {
         Self { store: self.store.at(now), clock: Some(now), ..self.clone() }
+    }
+
+    /// What tells it from every other home, whatever its name and key.
+    pub fn id(&self) -> &BondId {
+        &self.folder.settings.id
     }
 
     /// What its card calls it.

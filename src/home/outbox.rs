@@ -11,7 +11,7 @@ use super::handle::Home;
 use super::lines::{SigningKeys, items_of, position_of};
 use super::shares::{ShareState, ShareStatus};
 use crate::canonical::Digest;
-use crate::context::Name;
+use crate::context::{BondId, Name};
 use crate::delivery::{PublishOptions, publish};
 use crate::error::{Error, Reason, Result};
 use crate::issuer::Issuer;
@@ -29,6 +29,8 @@ pub struct Outgoing {
     pub peer: Name,
     /// Its URL.
     pub address: String,
+    /// The id of its home. Any home that trusts this one takes a withdrawal, so only that one's answer counts.
+    pub home_id: Option<BondId>,
     /// What the peer is to accept. There are several only after a new key, and one that it takes is enough.
     #[debug(skip)]
     #[schemars(extend("x-holds-text" = true))]
@@ -175,8 +177,13 @@ impl Home {
             } else {
                 Vec::new()
             };
-            let outgoing =
-                Outgoing { id: id_of(&line, &peer), peer: peer.name, address: peer.address.clone(), objects };
+            let outgoing = Outgoing {
+                id: id_of(&line, &peer),
+                peer: peer.name,
+                address: peer.address.clone(),
+                home_id: peer.home_id,
+                objects,
+            };
             Ok((!outgoing.objects.is_empty()).then_some((outgoing, peer)))
         })
     }

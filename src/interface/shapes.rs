@@ -196,6 +196,8 @@ mod with_store {
 #[cfg(feature = "store")]
 #[derive(Serialize, JsonSchema)]
 pub struct HomeDescription {
+    /// What tells it from every other home.
+    id: crate::context::BondId,
     /// What its card calls it.
     name: crate::context::Name,
     /// Its folder.
@@ -207,6 +209,11 @@ pub struct HomeDescription {
 #[cfg(feature = "store")]
 impl From<&crate::home::Home> for HomeDescription {
     fn from(home: &crate::home::Home) -> Self {
-        Self { name: *home.name(), path: home.path().to_string_lossy().into(), now: home.clock() }
+        Self {
+            id: *home.id(),
+            name: *home.name(),
+            path: home.path().to_string_lossy().into(),
+            now: home.clock(),
+        }
     }
 }

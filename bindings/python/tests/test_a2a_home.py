@@ -123,3 +123,21 @@ def test_a_home_delivers_to_a_reference_receiver(tmp_path):
         share(planner, TEXT)
         deliver_until(lambda: standing(planner).state == "delivered", planner)
         assert json.loads(output.readline())[0]["capsule"]["state"][0]["text"] == TEXT
+
+
+def test_another_home_at_a_peers_url_cannot_take_its_withdrawal(tmp_path):
+    planner, builder = pair(tmp_path, "http://builder.test/")
+    other = Home.init(tmp_path / "other")
+    other.trust(Path(planner.path, "card.json"))
+    share(planner, TEXT)
+    builder.accept(planner.outgoing()[0].objects[0])
+    with fails(Unknown, "undelivered"):
+        planner.withdraw("plan")
+
+    def at_its_url(home):
+        return httpx.ASGITransport(create_app(home, url="http://builder.test/"))
+
+    deliver_until(lambda: standing(planner).problem, planner, at_its_url(other))
+    assert standing(planner).state == "withdrawing" and "another home" in standing(planner).problem
+    deliver_until(lambda: standing(planner).state == "withdrawn", planner, at_its_url(builder))
+    assert builder.context().text == ""

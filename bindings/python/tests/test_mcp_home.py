@@ -129,6 +129,8 @@ def test_a_model_proposes_and_withdraws_and_only_a_person_approves(homes, tmp_pa
 
             planner.approve_all(planner.drafts()[0].id)
             assert "DB_PASS=[secret]" in builder.context().text
+            again = await call(client, "context_propose", notes="Other notes.", to="builder", name="plan")
+            assert "would replace all of it" in again and "would replace" not in answer
             assert await call(client, "context_withdraw", name="plan") == "plan is withdrawn from builder.\n"
             assert builder.context().text == ""
             assert "absent (share-absent)" in await call(client, "context_withdraw", name="other")

@@ -46,7 +46,7 @@ func keepDelivering(ctx context.Context, home *parabiont.Home) {
 func problemWith(ctx context.Context, outgoing parabiont.Outgoing) (problem string) {
 	taken := false
 	for _, object := range outgoing.Objects {
-		if err := send(ctx, object, outgoing.Address); err != nil {
+		if err := send(ctx, object, outgoing); err != nil {
 			problem = err.Error()
 		} else {
 			taken = true
@@ -59,19 +59,22 @@ func problemWith(ctx context.Context, outgoing parabiont.Outgoing) (problem stri
 }
 
 // send fails unless the peer has this object, has something newer, or has closed the line.
-func send(ctx context.Context, object, url string) error {
+func send(ctx context.Context, object string, outgoing parabiont.Outgoing) error {
 	request := call{JSONRPC: "2.0", ID: json.RawMessage("1"), Method: "message/send"}
 	request.Params.Message = newMessage("user", part{Kind: "data", Data: json.RawMessage(object)})
 	body, err := json.Marshal(request)
 	if err != nil {
 		return err
 	}
-	post, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
+	post, err := http.NewRequestWithContext(ctx, http.MethodPost, outgoing.Address, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
 	post.Header.Set("Content-Type", "application/json")
 	post.Header.Set("X-A2A-Extensions", extension)
+	if outgoing.HomeID != "" {
+		post.Header.Set(homeHeader, outgoing.HomeID)
+	}
 	answered, err := client.Do(post)
 	if err != nil {
 		return err

@@ -22,6 +22,10 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	described, err := home.Describe()
+	if err != nil {
+		log.Fatal(err)
+	}
 	listener, err := net.Listen("tcp", os.Args[2])
 	if err != nil {
 		log.Fatal(err)
@@ -33,6 +37,6 @@ func main() {
 	ctx := context.Background()
 	go func() { log.Fatal(home.Run(ctx)) }()
 	go keepDelivering(ctx, home)
-	server := http.Server{Handler: handler(home, url), ReadTimeout: 30 * time.Second}
+	server := http.Server{Handler: handler(home, described.ID, url), ReadTimeout: 30 * time.Second}
 	log.Fatal(server.Serve(listener))
 }

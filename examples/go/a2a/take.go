@@ -10,7 +10,7 @@ import (
 	"parabiont"
 )
 
-func handler(home *parabiont.Home, url string) http.Handler {
+func handler(home *parabiont.Home, homeID, url string) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/.well-known/agent-card.json", func(w http.ResponseWriter, _ *http.Request) {
 		answer(w, card(url))
@@ -19,6 +19,10 @@ func handler(home *parabiont.Home, url string) http.Handler {
 		// A web page cannot post without an Origin.
 		if r.Method != http.MethodPost || r.Header.Get("Origin") != "" {
 			http.Error(w, "expected a POST, with no Origin", http.StatusForbidden)
+			return
+		}
+		if meant := r.Header.Get(homeHeader); meant != "" && meant != homeID {
+			http.Error(w, "the home that this is meant for is not here", http.StatusMisdirectedRequest)
 			return
 		}
 		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))

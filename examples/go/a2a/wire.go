@@ -10,6 +10,7 @@ import (
 
 const (
 	extension    = "https://github.com/amiencoy/parabiont-protocol/context-carrier/v0.1"
+	homeHeader   = "Parabiont-Home" // The id of the home that a request is meant for.
 	maxBodyBytes = 4 << 20
 )
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use parabiont::interface::format_time;
 use parabiont::{
-    Bond, BondId, BondQuery, BondState, Class, Erasure, IssuerName, Name, PruneOptions, PublicKey,
+    Bond, BondId, BondQuery, BondState, Class, Erasure, Error, IssuerName, Name, PruneOptions, PublicKey,
     RestoreOptions, Result, RevokeKeyOptions, Store,
 };
 use serde_json::json;
@@ -252,6 +252,7 @@ pub struct Import {
 impl Import {
     pub fn run(self, out: &Output) -> Exit {
         if self.create {
+            self.file.metadata().map_err(|cause| Error::file(&self.file, cause))?;
             Store::create(&self.store.store)?;
         }
         let imported = self.store.open()?.import_revocations(&self.file)?;

@@ -116,7 +116,9 @@ fn peer_line(PeerStatus { name, fingerprint, address, problem, .. }: &PeerStatus
 
 fn share_line(share: &ShareStatus) -> String {
     match share.will_lapse && share.state != parabiont::ShareState::Lapsed {
-        true => format!("{share}; nothing is renewing it, so it lapses at {}", format_time(share.lapses_at)),
+        true => {
+            format!("{share}; no renewal is getting there, so it lapses at {}", format_time(share.lapses_at))
+        }
         false => share.to_string(),
     }
 }

@@ -551,8 +551,13 @@ class HomeOperations(_calls.Handle):
 
     @cached_property
     def _described(self) -> HomeDescription:
-        """Gives its name and its folder."""
+        """Gives its id, its name and its folder."""
         return _calls.answer(HomeDescription, lib.home_describe, self._pointer)
+
+    @property
+    def id(self) -> str:
+        """What tells it from every other home."""
+        return self._described.id
 
     @property
     def name(self) -> str:

@@ -618,6 +618,8 @@ class Capabilities(NamedTuple):
 class HomeDescription(NamedTuple):
     """What a home is called, and where it is."""
 
+    id: str
+    """What tells it from every other home."""
     name: str
     """What its card calls it."""
     path: str
@@ -878,12 +880,16 @@ class Outgoing(NamedTuple):
     """The peer."""
     address: str
     """Its URL."""
+    home_id: str | None
+    """The id of its home. Any home that trusts this one takes a withdrawal, so only that one's answer
+    counts.
+    """
     objects: tuple[str, ...]
     """What the peer is to accept. There are several only after a new key, and one that it takes is enough."""
 
     def __repr__(self) -> str:
         """Leaves out item text, since a log is beyond a withdrawal's reach."""
-        return f"Outgoing(id={self.id!r}, peer={self.peer!r}, address={self.address!r}, ...)"
+        return f"Outgoing(id={self.id!r}, peer={self.peer!r}, address={self.address!r}, home_id={self.home_id!r}, ...)"
 
 
 class Bond(NamedTuple):

@@ -74,7 +74,7 @@ class _Courier:
 
     async def _try(self, outgoing: Outgoing, failures: int) -> int:
         # Each is sent even if one has been taken, since the copy under the newest key lasts longest.
-        problems = [await self._send(object, outgoing.address) for object in outgoing.objects]
+        problems = [await self._send(object, outgoing) for object in outgoing.objects]
         problem = problems[-1] if all(problems) else None
         if problem is None:
             _log.info("delivered to %s", outgoing.peer)
@@ -90,11 +90,11 @@ class _Courier:
         await asyncio.sleep(min(failures, _LONGEST_PAUSE_SECONDS))
         return failures + 1
 
-    async def _send(self, object: str, url: str) -> str | None:
+    async def _send(self, object: str, outgoing: Outgoing) -> str | None:
         """Gives the problem, unless the peer needs nothing more."""
         try:
             async with asyncio.timeout(TIMEOUT_SECONDS):
-                await send(object, url, http_client=self._http)
+                await send(object, outgoing.address, http_client=self._http, home_id=outgoing.home_id)
         except Refused as refusal:
             return None if refusal.reason in _NOTHING_TO_DELIVER else str(refusal)
         except Error as error:

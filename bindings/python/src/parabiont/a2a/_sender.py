@@ -13,7 +13,7 @@ from ._card import Endpoint, endpoint_of
 from ._parsing import parse
 from ._replies import Delivery, delivery_of
 from ._responses import reply_in, too_large
-from ._wire import CARD_PATHS, EXTENSION, EXTENSION_HEADERS
+from ._wire import CARD_PATHS, EXTENSION, EXTENSION_HEADERS, HOME_HEADER
 
 TIMEOUT_SECONDS = 30
 # A task may repeat the message in its history, escaped anew.
@@ -22,7 +22,12 @@ _ANSWER_BYTES = 1 << 20
 
 
 async def send(
-    object: Document, url: str, *, http_client: httpx.AsyncClient | None = None, follow_card: bool = False
+    object: Document,
+    url: str,
+    *,
+    http_client: httpx.AsyncClient | None = None,
+    follow_card: bool = False,
+    home_id: str | None = None,
 ) -> Delivery:
     """Sends a signed object to the A2A agent whose card is under `url`.
 
@@ -30,7 +35,7 @@ async def send(
     Trying again is always safe. Give an `http_client` for authentication, a timeout or connection reuse.
 
     If the card names another scheme, host or port, the object goes to `url` all the same, unless
-    `follow_card` is true. No redirect is followed.
+    `follow_card` is true. No redirect is followed. With `home_id`, a server of any other home takes nothing.
     """
     if _origin(url) is None:
         raise bad_argument("url", "expected an http:// or https:// URL")
@@ -48,7 +53,7 @@ async def send(
             if not follow_card and _origin(endpoint.url) != _origin(url):
                 advice = f"; its card names {_printable(endpoint.url)}, which was not followed"
                 endpoint = endpoint._replace(url=url.rstrip("/") + "/")
-            return delivery_of(reply_in(await _post(http, endpoint, json.loads(data))))
+            return delivery_of(reply_in(await _post(http, endpoint, json.loads(data), home_id)))
         except (httpx.HTTPError, httpx.InvalidURL, ValueError) as cause:
             summary = _printable(str(cause) or type(cause).__name__)
             raise Unknown("not-delivered", f"the agent gave no usable answer: {summary}{advice}") from cause
@@ -75,12 +80,13 @@ async def _card(http: httpx.AsyncClient, url: str) -> Any:
     return await _fetch(http, http.build_request("GET", older))
 
 
-async def _post(http: httpx.AsyncClient, endpoint: Endpoint, data: Any) -> Any:
+async def _post(http: httpx.AsyncClient, endpoint: Endpoint, data: Any, home_id: str | None) -> Any:
     dialect = endpoint.dialect
     message = dialect.message(dialect.user, "data", data)
     params = {"message": message} | ({"tenant": endpoint.tenant} if endpoint.tenant else {})
     body = {"jsonrpc": "2.0", "id": message["messageId"], "method": dialect.method, "params": params}
     headers = dict.fromkeys(EXTENSION_HEADERS, EXTENSION) | {"A2A-Version": dialect.version}
+    headers |= {HOME_HEADER: home_id} if home_id else {}
     return await _fetch(http, http.build_request("POST", endpoint.url, json=body, headers=headers))
 
 
@@ -90,6 +96,8 @@ async def _fetch(http: httpx.AsyncClient, request: httpx.Request) -> Any:
     try:
         if response.status_code == httpx.codes.REQUEST_ENTITY_TOO_LARGE:
             raise too_large()
+        if response.status_code == httpx.codes.MISDIRECTED_REQUEST:
+            raise Unknown("not-delivered", "another home answers at that URL")
         answer = bytearray()
         async for chunk in response.raise_for_status().aiter_bytes():
             answer += chunk

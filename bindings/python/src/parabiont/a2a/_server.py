@@ -20,7 +20,7 @@ from .._errors import bad_argument
 from ._card import card_at
 from ._courier import keep_delivering
 from ._rpc import respond
-from ._wire import CARD_PATHS, EXTENSION, EXTENSION_HEADERS, PORT
+from ._wire import CARD_PATHS, EXTENSION, EXTENSION_HEADERS, HOME_HEADER, PORT
 
 MAX_BODY_BYTES = 4 << 20
 LOOPBACK = {"127.0.0.1", "localhost", "::1"}
@@ -42,12 +42,15 @@ def create_app(
         raise bad_argument("url", "expected the http:// or https:// URL at which senders reach this agent")
     # A mount redirects its bare path, and clients do not follow the redirect of a POST.
     card = card_at(url.rstrip("/") + "/")
+    home_id = receiver.id if isinstance(receiver, Home) else None
     guard = [Middleware(_NoBrowsers, LOOPBACK if address.hostname in LOOPBACK else {address.hostname})]
 
     async def describe(request: Request) -> Response:
         return JSONResponse(card)
 
     async def take(request: Request) -> Response:
+        if request.headers.get(HOME_HEADER) not in (None, home_id):
+            return PlainTextResponse("The home that this is meant for is not here.", 421)
         try:
             body = await request.body()
         except ClientDisconnect:

@@ -5,6 +5,8 @@ from uuid import uuid4
 
 EXTENSION = "https://github.com/amiencoy/parabiont-protocol/context-carrier/v0.1"
 EXTENSION_HEADERS = ("A2A-Extensions", "X-A2A-Extensions")
+# The id of the home that a request is meant for.
+HOME_HEADER = "Parabiont-Home"
 CARD_PATHS = ("/.well-known/agent-card.json", "/.well-known/agent.json")
 PORT = 8787
 

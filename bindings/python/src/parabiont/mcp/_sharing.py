@@ -16,6 +16,10 @@ def propose(home: Home, notes: str, to: list[str], name: str) -> str:
         f"Items: {len(draft.items)}. Masked: {len(draft.report.masked)}. Withheld: {len(draft.withheld)}.",
         *(f"withheld {item.id}: {item.advice}" for item in draft.withheld[:_MOST_LISTED]),
     ]
+    shares = [share for share in home.status().shares if share.name == draft.name]
+    if holders := [share.peer for share in shares if share.state not in ("withdrawing", "withdrawn")]:
+        effect = "replace all of it" if draft.items else "withdraw it"
+        lines.append(f"A share of that name is live at {', '.join(holders)}. Approving would {effect} there.")
     return "\n".join(lines) + "\n"
 
 
