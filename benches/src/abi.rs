@@ -24,6 +24,7 @@ unsafe extern "C" {
     fn parabiont_capsule_render(it: Raw, max: usize, omitted: Raw, out: *mut Raw, err: *mut Raw) -> i32;
     fn parabiont_packed_withheld_count(packed: Raw) -> usize;
     fn parabiont_verifier_builder_policy(builder: Raw, policy: Raw, err: *mut Raw) -> i32;
+    fn parabiont_verifier_builder_clock(builder: Raw, clock: i64, err: *mut Raw) -> i32;
     fn parabiont_verifier_builder_key(builder: Raw, key: Raw, err: *mut Raw) -> i32;
     fn parabiont_receiver_accept_batch(
         it: Raw,
@@ -204,7 +205,18 @@ impl Capsule {
 
 impl Verifier {
     pub fn of(policy: &Policy, keys: &[PublicKey]) -> Result<Self> {
+        Self::built(verifier_builder_new()?, policy, keys)
+    }
+
+    /// The same, by a fixed clock.
+    pub fn at(clock: i64, policy: &Policy, keys: &[PublicKey]) -> Result<Self> {
         let builder = verifier_builder_new()?;
+        // SAFETY: the handle is live.
+        checked(|err| unsafe { parabiont_verifier_builder_clock(builder.0, clock, err) })?;
+        Self::built(builder, policy, keys)
+    }
+
+    fn built(builder: Builder, policy: &Policy, keys: &[PublicKey]) -> Result<Self> {
         // SAFETY: both handles are live.
         checked(|err| unsafe { parabiont_verifier_builder_policy(builder.0, policy.0, err) })?;
         for key in keys {

@@ -173,6 +173,13 @@ impl Scene {
     }
 }
 
+/// Makes a store of small bonds whose leases have all ended.
+pub fn expired_store(location: &str, bonds: usize) -> Result<()> {
+    let past = Scene { issued_at: now() - 2 * LEASE, ..Scene::new()? };
+    let verifier = abi::Verifier::at(past.issued_at, &past.policy, &[public_key(&past.key)?])?;
+    past.fill(&receiver(&verifier, location)?.1, bonds, SMALL, Text::Mixed).map(drop)
+}
+
 /// Opens a store, making it if need be, and a receiver on it.
 pub fn receiver(verifier: &abi::Verifier, location: &str) -> abi::Result<(abi::Store, abi::Receiver)> {
     let store = abi::store_open(location, true)?;

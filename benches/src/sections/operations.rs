@@ -12,7 +12,7 @@ use crate::probe::{finish, load_verifier, parabiont};
 use crate::prose::Text;
 use crate::race::{Pace, prepared};
 use crate::report::{Table, count, row, time};
-use crate::scene::{self, LEASE, Scene, public_key, signing_key};
+use crate::scene::{self, Scene, public_key, signing_key};
 use crate::worker::{Call, Language, Worker};
 use crate::{Result, Run, abi};
 
@@ -135,7 +135,7 @@ pub fn run(run: &mut Run) -> Result<()> {
         let store = bench.scene.unused_path();
         bench.scene.fill(&scene::receiver(&bench.verifier, &store)?.1, bonds, SMALL, Text::Mixed)?;
         // Copies are made of a twin that nobody has open: closing a file drops this process's locks on it.
-        fs::copy(&store, format!("{store}.twin"))?;
+        scene::expired_store(&format!("{store}.twin"), bonds)?;
         Ok((bonds, store))
     };
     let stores = [filled(100)?, filled(if run.quick { 500 } else { 5000 })?];
@@ -203,7 +203,7 @@ impl Bench {
                 let copy = scene.unused_path();
                 fs::copy(format!("{store}.twin"), &copy)?;
                 fs::File::open(&copy)?.sync_all()?;
-                (vec![], row![copy, scene::now() + 2 * LEASE])
+                (vec![], row![copy, scene::now()])
             }
         };
         Ok(Call { files, words })
