@@ -112,11 +112,6 @@ impl Home {
         self.take_inbox(&current).map(|_| current.receiver.clone())
     }
 
-    /// A verifier that trusts its present peers. It knows nothing of withdrawals.
-    pub fn verifier(&self) -> Result<Verifier> {
-        Ok(self.current()?.receiver.verifier().clone())
-    }
-
     /// Takes what a peer has sent by another way than the inbox, such as one of its [`Self::outgoing`].
     pub fn accept(&self, object: impl AsRef<[u8]>) -> Result<Decision> {
         self.current()?.receiver.accept(object).map_err(|error| match (error.class(), error.reason()) {
